@@ -1,0 +1,34 @@
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/src $(DEPS_CFLAGS)
+# No contraction: a simulated multiply and add must round twice on every host.
+AM_CFLAGS = -std=c11 -Wall -Wextra -Wconversion -ffp-contract=off -fno-math-errno \
+	-fvisibility=hidden $(OPENMP_CFLAGS) $(NATIVE_CFLAGS)
+
+# Everything but the command line. The command, the tests and the installed library share it.
+noinst_LTLIBRARIES = libcore.la
+libcore_la_SOURCES = src/simt-sim.h src/base/bits.h src/base/error.c src/base/error.h \
+	src/base/memory.c src/base/memory.h
+libcore_la_LIBADD = $(DEPS_LIBS)
+include_HEADERS = src/simt-sim.h
+
+# A test program tests/NAME_test is built from tests/NAME_test.c.
+check_PROGRAMS =
+dist_check_SCRIPTS =
+TESTS = $(check_PROGRAMS) $(dist_check_SCRIPTS)
+LDADD = libcore.la $(CHECK_LIBS)
+AM_TESTS_ENVIRONMENT = export SIMT_SIM='$(abs_builddir)/simt-sim' SOURCE_DIR='$(abs_srcdir)';
+
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST =
+nodist_libcore_la_SOURCES =
+.PHONY:
+
+include src/cli/build.am
+include src/config/build.am
+include src/gpu/build.am
+include src/trace/build.am
+include src/trace/launch/build.am
+include src/trace/sass/build.am
+include src/view/build.am

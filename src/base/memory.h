@@ -1,0 +1,32 @@
+/* Allocation that never returns NULL. Every size that an input controls is checked against a
+ * limit first, so running out means that the host is full: that alone ends the process. */
+#ifndef BASE_MEMORY_H
+#define BASE_MEMORY_H
+
+#include <stddef.h>
+#include <stdlib.h>
+
+#define RETURNS_MEMORY __attribute__((returns_nonnull, warn_unused_result))
+
+RETURNS_MEMORY void *allocate(size_t count, size_t size); /* zeroed */
+RETURNS_MEMORY void *reallocate(void *items, size_t count, size_t size);
+RETURNS_MEMORY char *copy_text(const char *text);
+RETURNS_MEMORY __attribute__((format(printf, 1, 2))) char *format_text(const char *format, ...);
+
+/* A growing array. All zero is empty; free(list.items) releases it. */
+#define LIST(type)                                                                                 \
+  struct {                                                                                         \
+    type *items;                                                                                   \
+    size_t count, capacity;                                                                        \
+  }
+
+/* Makes room for `more` further items. */
+#define LIST_RESERVE(list, more)                                                                   \
+  ((list).count + (more) > (list).capacity                                                         \
+       ? (void)((list).capacity = 2 * (list).capacity + (more),                                    \
+                (list).items = reallocate((list).items, (list).capacity, sizeof *(list).items))    \
+       : (void)0)
+
+#define LIST_APPEND(list, ...) (LIST_RESERVE(list, 1), (list).items[(list).count++] = (__VA_ARGS__))
+
+#endif

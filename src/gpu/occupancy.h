@@ -1,0 +1,31 @@
+/* How many blocks of a launch fit on an SM, by the rules of NVIDIA's occupancy calculator. */
+#ifndef GPU_OCCUPANCY_H
+#define GPU_OCCUPANCY_H
+
+#include "config/config.h"
+
+enum limit { LIMIT_BLOCKS, LIMIT_WARPS, LIMIT_REGISTERS, LIMIT_SHARED, LIMIT_COUNT };
+extern const char *const limit_names[LIMIT_COUNT];
+
+struct block_shape {
+  uint64_t threads;
+  uint32_t registers, shared_bytes;
+};
+
+struct occupancy {
+  uint32_t blocks_per_sm; /* 0: the GPU refuses the launch */
+  uint32_t warps_per_sm;
+  uint32_t blocks_by[LIMIT_COUNT]; /* what each limit alone allows; UINT32_MAX if it is unused */
+  uint32_t limited_by;             /* a bit for each limit that binds */
+  double theoretical;
+  /* What one block takes of an SM, after rounding. */
+  uint32_t block_warps, block_registers, block_shared_bytes;
+};
+
+struct occupancy occupancy_of(const struct config *config, struct block_shape shape);
+
+/* For a shape that does not fit: fails with SIMT_REFUSED, the reason and what would fit. */
+bool occupancy_refuse(const struct config *config, struct block_shape shape,
+                      struct simt_error *error);
+
+#endif

@@ -1,0 +1,107 @@
+/* libsimt-sim: run simulations from a program, and write warp-scheduling policies. */
+#ifndef SIMT_SIM_H
+#define SIMT_SIM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define SIMT_API __attribute__((visibility("default")))
+
+/* ---- Errors ---- */
+
+/* These are also the command's exit statuses. */
+enum simt_status { SIMT_OK, SIMT_BAD_INPUT, SIMT_BAD_USAGE, SIMT_REFUSED };
+
+struct simt_error {
+  enum simt_status status;
+  char message[4096]; /* "file:line: what is wrong, and what to do" */
+};
+
+/* ---- Warp policies ----
+ *
+ * Each scheduler owns up to 64 warp slots and has its own copy of the policy's state. A set of
+ * warps is a bit mask over those slots. The core decides which warps may issue; a policy only
+ * picks. Schedulers run on several host threads, so a policy keeps nothing outside its state. */
+
+#define SIMT_POLICY_VERSION 1
+enum { SIMT_MAX_WARPS = 64, SIMT_MAX_POLICY_SETTINGS = 8, SIMT_MAX_POLICY_COUNTERS = 8 };
+enum { SIMT_IDLE = -1 };
+
+struct simt_warp {
+  uint64_t age;              /* order of arrival on the SM: the smallest is the oldest */
+  uint64_t issued;           /* instructions so far */
+  uint64_t block;            /* linear index in the grid */
+  uint32_t block_slot;       /* the same for the warps of one resident block */
+  uint32_t block_warps;      /* warps of its block that have not ended, on any scheduler */
+  uint32_t block_at_barrier; /* how many of those wait at a barrier */
+};
+
+struct simt_scheduler {
+  uint64_t cycle;
+  uint64_t resident;       /* warps that have instructions left */
+  uint64_t eligible;       /* those that may issue in this cycle; never empty in pick() */
+  uint64_t at_barrier;     /* those waiting for their block */
+  uint64_t awaiting_data;  /* those waiting for global or local memory */
+  uint64_t next_is_load;   /* those whose next instruction loads from global or local memory */
+  int last;                /* the warp that issued last, or SIMT_IDLE if it has ended */
+  uint32_t sm, index;      /* which scheduler this is */
+  const int64_t *settings; /* the values of the policy's settings, in the order declared */
+  uint64_t *counters;      /* the policy's counters, in the order declared: add to them */
+  void *state;             /* state_size bytes, zero at first */
+  struct simt_warp warps[SIMT_MAX_WARPS];
+};
+
+/* A whole number that users set as policy.POLICY.NAME. */
+struct simt_policy_setting {
+  const char *name, *help;
+  int64_t initial, minimum, maximum;
+};
+
+/* A plugin exports one of these under the name simt_policy. */
+struct simt_policy {
+  int version; /* SIMT_POLICY_VERSION */
+  const char *name, *help;
+  size_t state_size;
+  struct simt_policy_setting settings[SIMT_MAX_POLICY_SETTINGS];
+  const char *counters[SIMT_MAX_POLICY_COUNTERS];
+
+  /* Returns an eligible warp, which then issues, or SIMT_IDLE to be asked again next cycle. */
+  int (*pick)(const struct simt_scheduler *scheduler);
+
+  /* Optional events. `line` is the byte address of an L1 line; the warp of an eviction is the
+   * one whose miss brought the line in. */
+  void (*on_start)(const struct simt_scheduler *scheduler, int warp);
+  void (*on_issue)(const struct simt_scheduler *scheduler, int warp);
+  void (*on_barrier)(const struct simt_scheduler *scheduler, int warp);
+  void (*on_miss)(const struct simt_scheduler *scheduler, int warp, uint64_t line);
+  void (*on_eviction)(const struct simt_scheduler *scheduler, int warp, uint64_t line);
+};
+
+#define SIMT_FOR_EACH_WARP(warp, set)                                                              \
+  for (uint64_t warp##_left = (set), warp;                                                         \
+       warp##_left && ((warp) = (uint64_t)__builtin_ctzll(warp##_left), true);                     \
+       warp##_left &= warp##_left - 1)
+
+static inline bool simt_contains(uint64_t set, int warp) { return warp >= 0 && (set >> warp & 1); }
+
+/* The warp of a set whose age, with the bits of `flip` inverted, is least; SIMT_IDLE if none. */
+static inline int simt_first_by_age(const struct simt_scheduler *scheduler, uint64_t set,
+                                    uint64_t flip) {
+  uint64_t best = UINT64_MAX;
+  SIMT_FOR_EACH_WARP (warp, set) {
+    uint64_t key = (scheduler->warps[warp].age ^ flip) * SIMT_MAX_WARPS + warp;
+    if (key < best) best = key;
+  }
+  return set ? (int)(best % SIMT_MAX_WARPS) : SIMT_IDLE;
+}
+
+static inline int simt_oldest(const struct simt_scheduler *scheduler, uint64_t set) {
+  return simt_first_by_age(scheduler, set, 0);
+}
+
+static inline int simt_youngest(const struct simt_scheduler *scheduler, uint64_t set) {
+  return simt_first_by_age(scheduler, set, UINT64_MAX);
+}
+
+#endif

@@ -1,0 +1,93 @@
+/* A static instruction: all that the timing model knows of it, whichever source it came from. */
+#ifndef TRACE_INSTRUCTION_H
+#define TRACE_INSTRUCTION_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum op_class {
+  /* Arithmetic. Each has a pipe, lanes and a latency in the GPU's settings. */
+  OP_FP32,
+  OP_INT,  /* adds, logic, shifts, moves, every comparison and selection, votes */
+  OP_IMUL, /* integer multiplies and dot products, IMAD.MOV included */
+  OP_FP16,
+  OP_FP64,
+  OP_SFU, /* transcendentals, conversions, bit counts */
+  OP_TENSOR,
+  OP_UNIFORM,
+  OP_BRANCH, /* also calls, returns and EXIT */
+
+  /* Through the load/store unit. */
+  OP_LOAD,
+  OP_STORE,
+  OP_ATOMIC,
+  OP_REDUCTION,  /* an atomic that returns nothing */
+  OP_ASYNC_COPY, /* global to shared; its addresses are the global ones */
+  OP_SHUFFLE,    /* also warp-wide matches and reductions */
+  OP_SPECIAL,    /* S2R, S2UR */
+
+  OP_BARRIER,
+  OP_CONVERGE,    /* BSYNC, WARPSYNC: lanes wait for each other */
+  OP_COPY_COMMIT, /* LDGDEPBAR */
+  OP_WAIT_COUNT,  /* DEPBAR */
+  OP_FENCE,
+  OP_NOP,
+  OP_CLASS_COUNT
+};
+enum { ARITHMETIC_CLASSES = OP_BRANCH + 1 };
+
+enum space { SPACE_GLOBAL, SPACE_SHARED, SPACE_LOCAL, SPACE_CONSTANT, SPACE_GENERIC };
+
+/* One numbering for every kind of register. The constant ones (RZ, URZ, PT) are never listed. */
+enum {
+  FIRST_UNIFORM_REGISTER = 256,
+  FIRST_PREDICATE = 320,
+  FIRST_UNIFORM_PREDICATE = 328,
+  REGISTER_COUNT = 336
+};
+
+struct register_range {
+  uint16_t first;
+  uint8_t count; /* 0: this entry is unused */
+};
+
+enum { MAX_DESTINATIONS = 3, MAX_SOURCES = 8, OPERAND_SLOTS = 3 };
+enum { DEPENDENCE_COUNTERS = 6, NO_COUNTER = 7 };
+
+/* The compiler's schedule, encoded in each instruction from Volta on. */
+struct control_bits {
+  uint8_t stall;
+  bool yield;
+  uint8_t write_counter, read_counter; /* or NO_COUNTER */
+  uint8_t wait_mask;
+  uint8_t reuse; /* a bit per operand slot */
+};
+
+struct instruction {
+  enum op_class class;
+  enum space space;
+  uint8_t width;     /* bytes at each address; 16 for LDSM and STSM, whose addresses name rows */
+  uint8_t matrices;  /* LDSM, STSM: 1, 2 or 4. Only the first 8 lanes for each give an address */
+  uint8_t passes;    /* turns in its pipe: 1, but 2 for IMAD.WIDE or an m16n8k16 half MMA */
+  bool skips_l1;     /* .cg, .STRONG.GPU, .STRONG.SYS, .BYPASS */
+  bool arrives_only; /* BAR.ARV */
+  bool is_float;     /* an atomic or reduction on floating-point values */
+  uint8_t wait_counter, wait_limit; /* DEPBAR: until that counter is at most the limit. Further
+                                       counters that it lists are in control.wait_mask */
+
+  struct register_range destinations[MAX_DESTINATIONS];
+  /* The first three are operand slots A, B and C as encoded (for memory: the address, then the
+   * data), unused where that operand is no register. The guard and other predicates follow. */
+  struct register_range sources[MAX_SOURCES];
+  bool has_constant;         /* an operand c[bank][offset], other than LDC's */
+  uint32_t constant_address; /* bank * 65536 + offset */
+  struct control_bits control;
+
+  uint32_t pc;             /* byte offset in the kernel's code; a text trace uses 16 * index */
+  uint32_t line;           /* in the kernel's `file` */
+  uint32_t source_line;    /* in `source_file`; 0 if unknown */
+  const char *source_file; /* the CUDA source, or NULL */
+  const char *text;
+};
+
+#endif

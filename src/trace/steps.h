@@ -1,0 +1,107 @@
+/* The dynamic instructions of one warp, packed in 32-bit words. Every source writes them with
+ * steps_append*() and the SM reads them with step_read().
+ *
+ * A step is a head word, then the mask if it differs from the step before, then its addresses. */
+#ifndef TRACE_STEPS_H
+#define TRACE_STEPS_H
+
+#include "base/bits.h"
+#include "base/memory.h"
+#include "trace/instruction.h"
+
+#include <string.h>
+
+enum { MAX_LANES = 64, MAX_INSTRUCTIONS = 1 << 24 };
+
+enum address_form {
+  FORM_NONE,
+  FORM_STRIDED, /* lane n has base + n * stride, whichever lanes are active */
+  FORM_OFFSETS, /* base plus a signed 32-bit offset for each active lane */
+  FORM_LIST     /* 64 bits for each active lane */
+};
+
+enum {
+  STEP_FORM_SHIFT = 24,
+  STEP_SPACE_SHIFT = 26,
+  STEP_NEW_MASK = 1 << 28,
+  STEP_DIVERGES = 1 << 29 /* a branch that splits the warp: add it to the index */
+};
+
+/* Global addresses are 64-bit virtual, shared ones offsets in the block's memory, local ones
+ * offsets in the thread's own (equal across lanes for the same variable), and constant ones
+ * bank * 65536 + offset. A barrier with addresses is a named one: its base is its number, and its
+ * stride the threads it expects, or 0 for the whole block. */
+struct step {
+  uint64_t mask;  /* lanes that are active and predicated on */
+  uint32_t index; /* in the kernel's instructions */
+  bool diverges;
+  enum address_form form;
+  enum space space; /* never generic: the source resolves that */
+  int32_t stride;
+  uint64_t base;
+  const uint32_t *per_lane;
+};
+
+struct steps {
+  LIST(uint32_t) words;
+  uint64_t mask; /* of the last step appended; 0 at first */
+};
+
+static inline uint64_t steps_get64(const uint32_t *words) {
+  uint64_t value;
+  memcpy(&value, words, sizeof value);
+  return value;
+}
+
+static inline void steps_put64(struct steps *steps, uint64_t value) {
+  memcpy(&steps->words.items[steps->words.count], &value, sizeof value);
+  steps->words.count += 2;
+}
+
+/* Appends a step without addresses, and leaves room for a base and a stride. */
+static inline void steps_append(struct steps *steps, uint32_t index, uint64_t mask) {
+  LIST_RESERVE(steps->words, 8);
+  bool changed = mask != steps->mask;
+  steps->words.items[steps->words.count++] = index | (changed ? STEP_NEW_MASK : 0);
+  if (changed) steps_put64(steps, steps->mask = mask);
+}
+
+static inline void steps_append_based(struct steps *steps, uint32_t index, uint64_t mask,
+                                      enum space space, enum address_form form, uint64_t base) {
+  steps_append(steps, index | form << STEP_FORM_SHIFT | space << STEP_SPACE_SHIFT, mask);
+  steps_put64(steps, base);
+}
+
+static inline void steps_append_strided(struct steps *steps, uint32_t index, uint64_t mask,
+                                        enum space space, uint64_t base, int32_t stride) {
+  steps_append_based(steps, index, mask, space, FORM_STRIDED, base);
+  steps->words.items[steps->words.count++] = (uint32_t)stride;
+}
+
+/* Picks the shortest form. `addresses` is indexed by lane; inactive lanes are ignored. */
+void steps_append_access(struct steps *steps, uint32_t index, uint64_t mask, enum space space,
+                         const uint64_t *addresses);
+
+/* Decodes the step at `words` over the one before it (all zero at first); returns the next. */
+static inline const uint32_t *step_read(struct step *step, const uint32_t *words) {
+  uint32_t head = *words++;
+  step->index = head % MAX_INSTRUCTIONS;
+  step->diverges = head & STEP_DIVERGES;
+  step->form = head >> STEP_FORM_SHIFT & 3;
+  if (head & STEP_NEW_MASK) {
+    step->mask = steps_get64(words);
+    words += 2;
+  }
+  if (step->form == FORM_NONE) return words;
+  step->space = head >> STEP_SPACE_SHIFT & 3;
+  step->base = steps_get64(words);
+  step->per_lane = words += 2;
+  step->stride = (int32_t)*words;
+  if (step->form == FORM_STRIDED) return words + 1;
+  return words + (count_bits(step->mask) << (step->form == FORM_LIST));
+}
+
+/* Writes the address of each active lane, lowest lane first, and returns how many there are. */
+unsigned step_addresses(const struct step *step, uint64_t addresses[MAX_LANES]);
+
+#endif
