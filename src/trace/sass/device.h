@@ -1,0 +1,23 @@
+/* The GPU's global memory: buffers at addresses like those of CUDA's allocator. */
+#ifndef SASS_DEVICE_H
+#define SASS_DEVICE_H
+
+#include <stdint.h>
+
+#define MAX_DEVICE_BYTES (UINT64_C(128) << 30) /* all buffers together */
+
+struct device;
+
+struct device *device_create(void);
+void device_destroy(struct device *device);
+
+/* Returns the address of `bytes` zeroed bytes, or 0 if the limit or the host does not allow them.
+ * Pages cost host memory only once touched. Buffers of 1 MiB or more are aligned to 2 MiB, others
+ * to 512 bytes, and unmapped bytes follow each. `name` is copied, for messages: "argument 2". */
+uint64_t device_allocate(struct device *device, uint64_t bytes, const char *name);
+
+/* The host's view of that range, valid until the device is destroyed; NULL unless one buffer holds
+ * all of it. */
+void *device_bytes(const struct device *device, uint64_t address, uint64_t bytes);
+
+#endif
