@@ -1,0 +1,114 @@
+#include "cli/view_options.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+enum {
+  OPTION_SM = 0x700,
+  OPTION_KERNEL,
+  OPTION_CYCLES,
+  OPTION_HTML,
+  OPTION_BESIDE,
+  OPTION_LABEL,
+  OPTION_PERFETTO,
+  OPTION_INTERVAL_CSV,
+  OPTION_INTERVAL,
+  OPTION_WARP_CSV
+};
+
+/* Returns where the digits end, or NULL if there are none or too many. */
+static const char *read_count(const char *text, uint64_t *count) {
+  char *end = NULL;
+  *count = strtoumax(text, &end, 10);
+  return isdigit((unsigned char)*text) && *count < bit(62) ? end : NULL;
+}
+
+uint64_t count_option(struct argp_state *state, const char *name, const char *text,
+                      uint64_t minimum, uint64_t maximum) {
+  uint64_t count = 0;
+  const char *end = read_count(text, &count);
+  if (!end || *end || count < minimum || count > maximum)
+    argp_error(state, "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", name,
+               minimum, maximum, text);
+  return count;
+}
+
+static bool read_range(const char *text, struct window *window) {
+  window->from = window->until = 0;
+  if (*text != ':') text = read_count(text, &window->from);
+  if (!text || *text++ != ':') return false;
+  if (!*text) return true;
+  text = read_count(text, &window->until);
+  return text && !*text && window->until > window->from;
+}
+
+static error_t parse_window(int key, char *value, struct argp_state *state) {
+  struct window *window = state->input;
+  switch (key) {
+  case OPTION_SM:
+    window->sm = (uint32_t)count_option(state, "--sm", value, 0, MAX_SMS - 1);
+    window->has_sm = true;
+    return 0;
+  case OPTION_KERNEL: window->kernel = value; return 0;
+  case OPTION_CYCLES:
+    if (!read_range(value, window))
+      argp_error(state, "--cycles takes a rising range such as 100:200, 100: or :200, not '%s'",
+                 value);
+    return 0;
+  default: return ARGP_ERR_UNKNOWN;
+  }
+}
+
+const struct argp window_argp = {
+    .options =
+        (const struct argp_option[]){
+            {"sm", OPTION_SM, "N", 0, "Show the warps of this SM, counting from 0", 0},
+            {"kernel", OPTION_KERNEL, "NAME", 0,
+             "Start at this kernel: its name, or its number counting from 1", 0},
+            {"cycles", OPTION_CYCLES, "FROM:TO", 0,
+             "Show these cycles, counted from the kernel's first active one", 0},
+            {0}},
+    .parser = parse_window};
+
+static error_t parse_view(int key, char *value, struct argp_state *state) {
+  struct view_options *options = state->input;
+  switch (key) {
+  case ARGP_KEY_INIT: state->child_inputs[0] = &options->window; return 0;
+  case OPTION_HTML: options->html = value; return 0;
+  case OPTION_BESIDE: options->beside = value; return 0;
+  case OPTION_LABEL: options->label = value; return 0;
+  case OPTION_PERFETTO: options->perfetto = value; return 0;
+  case OPTION_INTERVAL_CSV: options->interval_csv = value; return 0;
+  case OPTION_WARP_CSV: options->warp_csv = value; return 0;
+  case OPTION_INTERVAL:
+    options->interval = count_option(state, "--interval", value, 1, bit(40));
+    return 0;
+  case ARGP_KEY_END: {
+    const struct window *window = &options->window;
+    bool has_window = window->has_sm || window->kernel || window->from || window->until;
+    if (has_window && !options->html && !options->perfetto)
+      argp_error(state, "--sm, --kernel and --cycles need --html or --perfetto");
+    if ((options->beside || options->label) && !options->html)
+      argp_error(state, "--beside and --label need --html");
+    if (options->interval && !options->interval_csv)
+      argp_error(state, "--interval needs --interval-csv");
+    return 0;
+  }
+  default: return ARGP_ERR_UNKNOWN;
+  }
+}
+
+const struct argp view_argp = {
+    .options =
+        (const struct argp_option[]){
+            {"html", OPTION_HTML, "FILE", 0, "Also write the run as a page that works offline", 0},
+            {"beside", OPTION_BESIDE, "PAGE", 0, "Put the run of an earlier page beside it", 0},
+            {"label", OPTION_LABEL, "TEXT", 0, "Name this run on the page", 0},
+            {"perfetto", OPTION_PERFETTO, "FILE", 0, "Also write a trace for Perfetto", 0},
+            {"interval-csv", OPTION_INTERVAL_CSV, "FILE", 0,
+             "Also write every counter for each interval", 0},
+            {"interval", OPTION_INTERVAL, "CYCLES", 0, "The length of an interval (1000)", 0},
+            {"warp-csv", OPTION_WARP_CSV, "FILE", 0, "Also write each warp's start and end", 0},
+            {0}},
+    .parser = parse_view,
+    .children = (const struct argp_child[]){{.argp = &window_argp}, {0}}};

@@ -1,0 +1,40 @@
+/* The views that a run writes to files: the HTML page, the Perfetto trace and two CSV tables. */
+#ifndef VIEW_VIEWS_H
+#define VIEW_VIEWS_H
+
+#include "gpu/observer.h"
+
+/* The part of a run that a timeline shows. All zero is the start of the run on the first SM. */
+struct window {
+  uint32_t sm;
+  bool has_sm;          /* if not, the SM that gets the kernel's first block */
+  const char *kernel;   /* its name or its number from 1; NULL for the first */
+  uint64_t from, until; /* from that kernel's first active cycle; until 0: as far as is useful */
+};
+
+/* All zero writes nothing. */
+struct view_options {
+  const char *html, *perfetto, *interval_csv, *warp_csv; /* paths */
+  const char *beside; /* an earlier page, whose run the new page shows too */
+  const char *label;  /* names this run on the page */
+  uint64_t interval;  /* cycles in a row of interval_csv; 0 for the default */
+  struct window window;
+};
+
+struct views;
+
+/* Opens the files, so that a bad path fails before the run. NULL on failure. `input` is the
+ * workload's path, for titles. The arguments must outlive the views. */
+struct views *views_start(const struct view_options *options, const struct config *config,
+                          const char *input, struct simt_error *error);
+
+/* Puts the views' observers in front of `others`, for run_options.observers. */
+struct observer *views_observers(struct views *views, struct observer *others);
+
+/* Completes the files after a successful run, while its workload is still open. */
+bool views_finish(struct views *views, const struct result *result, struct simt_error *error);
+
+/* Always call this. Files that were not finished are left as they were before the run. */
+void views_free(struct views *views);
+
+#endif
