@@ -1,0 +1,13 @@
+/* Launch files: compiled CUDA code and its arguments, executed to make the trace.
+ * doc/launch-files.md describes the format. */
+#ifndef TRACE_LAUNCH_LAUNCH_H
+#define TRACE_LAUNCH_LAUNCH_H
+
+#include "trace/trace.h"
+
+/* Reads and checks the whole file, and loads its code. Several threads may open one file at once.
+ */
+struct workload *launch_open(const char *path, const struct workload_options *options,
+                             struct simt_error *error);
+
+#endif
