@@ -26,7 +26,12 @@ struct simt_error {
 
 #define SIMT_POLICY_VERSION 1
 enum { SIMT_MAX_WARPS = 64, SIMT_MAX_POLICY_SETTINGS = 8, SIMT_MAX_POLICY_COUNTERS = 8 };
-enum { SIMT_IDLE = -1 };
+
+/* What pick() may return instead of a warp. */
+enum {
+  SIMT_IDLE = -1, /* issue nothing, and ask again in the next cycle */
+  SIMT_WAIT = -2  /* the same, but quicker: ask only once a warp of this scheduler changes state */
+};
 
 struct simt_warp {
   uint64_t age;              /* order of arrival on the SM: the smallest is the oldest */
@@ -58,7 +63,6 @@ struct simt_policy_setting {
   int64_t initial, minimum, maximum;
 };
 
-/* A plugin exports one of these under the name simt_policy. */
 struct simt_policy {
   int version; /* SIMT_POLICY_VERSION */
   const char *name, *help;
@@ -66,7 +70,7 @@ struct simt_policy {
   struct simt_policy_setting settings[SIMT_MAX_POLICY_SETTINGS];
   const char *counters[SIMT_MAX_POLICY_COUNTERS];
 
-  /* Returns an eligible warp, which then issues, or SIMT_IDLE to be asked again next cycle. */
+  /* Returns an eligible warp, which then issues, or SIMT_IDLE or SIMT_WAIT. */
   int (*pick)(const struct simt_scheduler *scheduler);
 
   /* Optional events. `line` is the byte address of an L1 line; the warp of an eviction is the
@@ -77,6 +81,9 @@ struct simt_policy {
   void (*on_miss)(const struct simt_scheduler *scheduler, int warp, uint64_t line);
   void (*on_eviction)(const struct simt_scheduler *scheduler, int warp, uint64_t line);
 };
+
+/* A plugin defines this. */
+extern SIMT_API const struct simt_policy simt_policy;
 
 #define SIMT_FOR_EACH_WARP(warp, set)                                                              \
   for (uint64_t warp##_left = (set), warp;                                                         \

@@ -28,4 +28,17 @@ struct occupancy occupancy_of(const struct config *config, struct block_shape sh
 bool occupancy_refuse(const struct config *config, struct block_shape shape,
                       struct simt_error *error);
 
+/* Writes what would let one more block fit, such as "at most 64 registers a thread, or at most 896
+ * threads a block". Returns false, with empty text, if no change of shape would. */
+bool occupancy_advise(const struct config *config, struct block_shape shape, char *text,
+                      size_t size);
+
+/* The block sizes, in whole warps and ascending, that keep the most warps resident. */
+struct best_blocks {
+  uint32_t warps_per_sm; /* 0: none fits */
+  uint32_t count, threads[512];
+};
+struct best_blocks occupancy_best_blocks(const struct config *config, uint32_t registers,
+                                         uint32_t shared_bytes);
+
 #endif

@@ -1,0 +1,22 @@
+/* Fills a config from YAML and from overrides, by the table in settings.h. */
+#ifndef CONFIG_LOAD_H
+#define CONFIG_LOAD_H
+
+#include "config/value.h"
+
+enum { MAX_EXTENDS_DEPTH = 16 };
+
+/* `gpu` is a YAML path or, if there is no such file, a shipped GPU. Each override is "KEY=VALUE",
+ * and later ones win; --scheduler NAME is "sm.scheduler=NAME". The result has passed
+ * config_check(), owns no memory and may be copied. A plugin stays loaded from then on. */
+bool config_load(struct config *config, const char *gpu, const char *const *overrides,
+                 size_t override_count, struct simt_error *error);
+
+/* The files of configs/, built in. */
+struct shipped_gpu {
+  const char *name, *file; /* "a100", "a100.yaml" */
+  const char *text;
+};
+extern const struct shipped_gpu shipped_gpus[]; /* in order of name; ends with a NULL name */
+
+#endif
