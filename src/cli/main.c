@@ -1,0 +1,37 @@
+/* Picks the command. */
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <unistd.h>
+
+SIMT_API const char *argp_program_version = PACKAGE_STRING;
+
+static const struct subcommand {
+  const char *name;
+  int (*main)(int argc, char **argv);
+} subcommands[] = {
+    {"run", run_command},
+};
+
+/* Runs at exit, since argp exits by itself after --help. */
+static void check_standard_output(void) {
+  if (fflush(stdout) == 0 && !ferror(stdout)) return;
+  fprintf(stderr, "simt-sim: cannot write to standard output: %s\n", strerror(errno));
+  _exit(SIMT_BAD_INPUT);
+}
+
+int main(int argc, char **argv) {
+  argp_err_exit_status = SIMT_BAD_USAGE;
+  atexit(check_standard_output);
+  signal(SIGXFSZ, SIG_IGN); /* a file-size limit is then an error like a full disk */
+  for (size_t i = 0; argc > 1 && i < LENGTH(subcommands); i++) {
+    if (strcmp(argv[1], subcommands[i].name) != 0) continue;
+    static char name[32]; /* argp names the program by its first argument */
+    snprintf(name, sizeof name, "simt-sim %s", subcommands[i].name);
+    argv[1] = name;
+    return subcommands[i].main(argc - 1, argv + 1);
+  }
+  argv[0] = "simt-sim";
+  return run_command(argc, argv);
+}
