@@ -1,5 +1,7 @@
 #include "cli/view_options.h"
 
+#include "cli/cli.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 
@@ -23,16 +25,6 @@ static const char *read_count(const char *text, uint64_t *count) {
   return isdigit((unsigned char)*text) && *count < bit(62) ? end : NULL;
 }
 
-uint64_t count_option(struct argp_state *state, const char *name, const char *text,
-                      uint64_t minimum, uint64_t maximum) {
-  uint64_t count = 0;
-  const char *end = read_count(text, &count);
-  if (!end || *end || count < minimum || count > maximum)
-    argp_error(state, "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", name,
-               minimum, maximum, text);
-  return count;
-}
-
 static bool read_range(const char *text, struct window *window) {
   window->from = window->until = 0;
   if (*text != ':') text = read_count(text, &window->from);
@@ -46,7 +38,7 @@ static error_t parse_window(int key, char *value, struct argp_state *state) {
   struct window *window = state->input;
   switch (key) {
   case OPTION_SM:
-    window->sm = (uint32_t)count_option(state, "--sm", value, 0, MAX_SMS - 1);
+    window->sm = (uint32_t)cli_number(state, "--sm", value, 0, MAX_SMS - 1);
     window->has_sm = true;
     return 0;
   case OPTION_KERNEL: window->kernel = value; return 0;
@@ -64,7 +56,7 @@ const struct argp window_argp = {
         (const struct argp_option[]){
             {"sm", OPTION_SM, "N", 0, "Show the warps of this SM, counting from 0", 0},
             {"kernel", OPTION_KERNEL, "NAME", 0,
-             "Start at this kernel: its name, or its number counting from 1", 0},
+             "Show this kernel: its name, or its number counting from 1", 0},
             {"cycles", OPTION_CYCLES, "FROM:TO", 0,
              "Show these cycles, counted from the kernel's first active one", 0},
             {0}},
@@ -81,13 +73,13 @@ static error_t parse_view(int key, char *value, struct argp_state *state) {
   case OPTION_INTERVAL_CSV: options->interval_csv = value; return 0;
   case OPTION_WARP_CSV: options->warp_csv = value; return 0;
   case OPTION_INTERVAL:
-    options->interval = count_option(state, "--interval", value, 1, bit(40));
+    options->interval = cli_number(state, "--interval", value, 1, bit(40));
     return 0;
   case ARGP_KEY_END: {
     const struct window *window = &options->window;
-    bool has_window = window->has_sm || window->kernel || window->from || window->until;
+    bool has_window = window->has_sm || window->from || window->until;
     if (has_window && !options->html && !options->perfetto)
-      argp_error(state, "--sm, --kernel and --cycles need --html or --perfetto");
+      argp_error(state, "--sm and --cycles need --html or --perfetto");
     if ((options->beside || options->label) && !options->html)
       argp_error(state, "--beside and --label need --html");
     if (options->interval && !options->interval_csv)

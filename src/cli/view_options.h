@@ -9,8 +9,4 @@
 extern const struct argp window_argp; /* its input is a struct window */
 extern const struct argp view_argp;   /* its input is a struct view_options; has the window's too */
 
-/* The value of option `name`; a usage error unless it is a whole number in the range. */
-uint64_t count_option(struct argp_state *state, const char *name, const char *text,
-                      uint64_t minimum, uint64_t maximum);
-
 #endif

@@ -2,7 +2,7 @@
 #ifndef VIEW_VIEWS_H
 #define VIEW_VIEWS_H
 
-#include "gpu/observer.h"
+#include "library/simulation.h"
 
 /* The part of a run that a timeline shows. All zero is the start of the run on the first SM. */
 struct window {
@@ -11,6 +11,9 @@ struct window {
   const char *kernel;   /* its name or its number from 1; NULL for the first */
   uint64_t from, until; /* from that kernel's first active cycle; until 0: as far as is useful */
 };
+
+/* Whether `wanted` is the kernel's number from 1, or its name with or without its arguments. */
+bool kernel_matches(const char *wanted, size_t index, const struct kernel *kernel);
 
 /* All zero writes nothing. */
 struct view_options {
@@ -23,18 +26,15 @@ struct view_options {
 
 struct views;
 
-/* Opens the files, so that a bad path fails before the run. NULL on failure. `input` is the
- * workload's path, for titles. The arguments must outlive the views. */
-struct views *views_start(const struct view_options *options, const struct config *config,
-                          const char *input, struct simt_error *error);
+/* Opens the files, so that a bad path fails before the run, and adds the views' observers to the
+ * simulation's. NULL on failure. Both arguments must outlive the views. */
+struct views *views_start(const struct view_options *options, struct simulation *simulation,
+                          struct simt_error *error);
 
-/* Puts the views' observers in front of `others`, for run_options.observers. */
-struct observer *views_observers(struct views *views, struct observer *others);
+/* Completes the files after a successful run, before the simulation is closed. */
+bool views_finish(struct views *views, struct simt_error *error);
 
-/* Completes the files after a successful run, while its workload is still open. */
-bool views_finish(struct views *views, const struct result *result, struct simt_error *error);
-
-/* Always call this. Files that were not finished are left as they were before the run. */
+/* Takes NULL too. Files that were not finished are left as they were before the run. */
 void views_free(struct views *views);
 
 #endif
