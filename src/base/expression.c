@@ -225,18 +225,25 @@ bool expression_parse(const char **text, const struct expression_names *names,
   return true;
 }
 
-bool expression_evaluate(const char *text, const struct expression_names *names, int64_t *value,
-                         struct simt_error *error) {
+bool expression_parse_constant(const char **text, const struct expression_names *names,
+                               int64_t *value, struct simt_error *error) {
   struct expression_pool pool = {0};
-  struct parser parser = {.at = text, .names = names, .pool = &pool, .error = error};
+  struct parser parser = {.at = *text, .names = names, .pool = &pool, .error = error};
   struct expression result = {0};
   bool parsed = parse_conditional(&parser, &result);
   free(pool.nodes.items);
   if (!parsed) return false;
-  if (*parser.at) return expected(&parser, "an operator or the end");
   if (result.kind != EXPRESSION_CONSTANT)
-    return fail(error, SIMT_BAD_INPUT, "%s in '%.60s'",
-                parser.fault ? parser.fault : "a constant is needed, but a name varies", text);
+    return fail(error, SIMT_BAD_INPUT, "%s in '%.*s'",
+                parser.fault ? parser.fault : "a constant is needed, but a name varies",
+                (int)min_u64((size_t)(parser.at - *text), 60), *text);
   *value = result.value;
+  *text = parser.at;
   return true;
+}
+
+bool expression_evaluate(const char *text, const struct expression_names *names, int64_t *value,
+                         struct simt_error *error) {
+  return expression_parse_constant(&text, names, value, error) &&
+         (!*text || expected(&(struct parser){.at = text, .error = error}, "an operator"));
 }

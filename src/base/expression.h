@@ -55,6 +55,10 @@ struct expression_names {
 bool expression_evaluate(const char *text, const struct expression_names *names, int64_t *value,
                          struct simt_error *error);
 
+/* The same for the longest expression at *text, which is moved past it and any space. */
+bool expression_parse_constant(const char **text, const struct expression_names *names,
+                               int64_t *value, struct simt_error *error);
+
 /* Adds the longest expression at *text to the pool, with its constant parts worked out, and moves
  * *text past it and any space. */
 bool expression_parse(const char **text, const struct expression_names *names,

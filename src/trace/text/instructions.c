@@ -1,0 +1,201 @@
+/* The instructions of a text trace. */
+#include "base/lines.h"
+#include "base/nearest.h"
+#include "trace/text/parser.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <strings.h>
+
+/* `operands` has a letter for each that must be there: d destination, a address, s stored data. */
+static const struct mnemonic {
+  const char *name;
+  enum op_class class;
+  const char *operands;
+} mnemonics[] = {
+    {"fadd", OP_FP32, "d"},      {"fmul", OP_FP32, "d"}, {"ffma", OP_FP32, "d"},
+    {"iadd", OP_INT, "d"},       {"logic", OP_INT, "d"}, {"mov", OP_INT, "d"},
+    {"imul", OP_IMUL, "d"},      {"dadd", OP_FP64, "d"}, {"dmul", OP_FP64, "d"},
+    {"dfma", OP_FP64, "d"},      {"rcp", OP_SFU, "d"},   {"rsqrt", OP_SFU, "d"},
+    {"sin", OP_SFU, "d"},        {"cos", OP_SFU, "d"},   {"exp", OP_SFU, "d"},
+    {"log", OP_SFU, "d"},        {"hfma", OP_FP16, "d"}, {"shfl", OP_SHUFFLE, "d"},
+    {"mma", OP_TENSOR, "d"},     {"bra", OP_BRANCH, ""}, {"bar", OP_BARRIER, ""},
+    {"ld", OP_LOAD, "da"},       {"st", OP_STORE, "as"}, {"atom", OP_ATOMIC, "das"},
+    {"red", OP_REDUCTION, "as"},
+};
+
+static bool is_piece(const char *text, const char *piece) {
+  size_t length = strlen(piece);
+  return strncasecmp(text, piece, length) == 0 && !isalnum((unsigned char)text[length]) &&
+         text[length] != '_';
+}
+
+static const struct mnemonic *parse_mnemonic(struct parser *parser) {
+  static const char *const keywords[] = {
+      "param", "array",  "kernel", "grid",   "block", "shared", "registers", "stream", "sync",
+      "let",   "repeat", "for",    "unroll", "if",    "else",   "end",       NULL};
+  for (size_t i = 0; i < LENGTH(mnemonics); i++)
+    if (is_piece(parser->at, mnemonics[i].name)) {
+      parser->at += strlen(mnemonics[i].name);
+      return &mnemonics[i];
+    }
+  char typed[41];
+  snprintf(typed, sizeof typed, "%.*s", (int)strcspn(parser->at, " \t."), parser->at);
+  struct nearest nearest = nearest_of(typed, keywords);
+  for (size_t i = 0; i < LENGTH(mnemonics); i++) nearest_offer(&nearest, mnemonics[i].name);
+  reject(parser, "unknown instruction '%s'%s", typed,
+         *nearest.hint ? nearest.hint : "; doc/traces.md lists them");
+  return NULL;
+}
+
+static bool accept_suffix(struct parser *parser, const char *suffix) {
+  if (*parser->at != '.' || !is_piece(parser->at + 1, suffix)) return false;
+  parser->at += 1 + strlen(suffix);
+  return true;
+}
+
+/* The index of the suffix that comes next, or `count`. */
+static unsigned accept_one_of(struct parser *parser, const char *const *suffixes, unsigned count) {
+  unsigned i = 0;
+  while (i < count && !accept_suffix(parser, suffixes[i])) i++;
+  return i;
+}
+
+static bool parse_suffixes(struct parser *parser, struct instruction *instruction) {
+  static const char *const spaces[] = {"global", "shared", "local", "const"};
+  static const char *const widths[] = {"b8", "b16", "b32", "b64", "b128"};
+  unsigned space = LENGTH(spaces);
+  unsigned width = LENGTH(widths);
+  for (const char *before = NULL; *parser->at == '.';) {
+    if (before == parser->at)
+      return reject(parser,
+                    "unknown or repeated suffix at '%.12s'; give one of .global .shared .local "
+                    ".const, one of .b8 to .b128, and .cg on a load",
+                    parser->at);
+    before = parser->at;
+    if (space == LENGTH(spaces)) space = accept_one_of(parser, spaces, LENGTH(spaces));
+    if (width == LENGTH(widths)) width = accept_one_of(parser, widths, LENGTH(widths));
+    if (accept_suffix(parser, "cg")) instruction->skips_l1 = true;
+  }
+  if (space == LENGTH(spaces))
+    return reject(parser, "the space is missing; add .global, .shared, .local or .const");
+  instruction->space = (enum space)space;
+  instruction->width = (uint8_t)(width == LENGTH(widths) ? 4 : 1 << width);
+  bool loads = instruction->class == OP_LOAD;
+  if (space == SPACE_CONSTANT && !loads) return reject(parser, "constant memory is read-only");
+  if (instruction->skips_l1 && (!loads || space == SPACE_SHARED || space == SPACE_CONSTANT))
+    return reject(parser, ".cg is for global and local loads; remove it");
+  return true;
+}
+
+static bool parse_register(struct parser *parser, uint8_t count, struct register_range *range) {
+  if (!starts_with_register(parser->at))
+    return reject(parser, "expected a register such as r0 at '%.20s'", parser->at);
+  int64_t highest = FIRST_UNIFORM_REGISTER - count;
+  int64_t number;
+  parser->at = skip_space(parser->at + 1);
+  if (accept_character(parser, '[')) {
+    if (!parse_constant(parser, "the register's number", 0, highest, &number)) return false;
+    if (!accept_character(parser, ']')) return reject(parser, "expected ']' after the register");
+  } else {
+    char *end;
+    number = strtoll(parser->at, &end, 10);
+    if (number > highest) return reject(parser, "registers end at r255; use lower numbers");
+    parser->at = skip_space(end);
+  }
+  *range = (struct register_range){(uint16_t)number, count};
+  parser->registers_named = max_u32(parser->registers_named, (uint32_t)number + count);
+  return true;
+}
+
+/* A register, or a number whose value does not matter. */
+static bool parse_source(struct parser *parser, uint8_t count, struct register_range *range) {
+  if (starts_with_register(parser->at)) return parse_register(parser, count, range);
+  char *end;
+  (void)strtod(parser->at, &end);
+  const char *after = skip_space(end + (*end == 'f'));
+  if (end == parser->at || (*after && *after != ','))
+    return parse_expression(parser, &(uint32_t){0});
+  parser->at = after;
+  return true;
+}
+
+static bool parse_address(struct parser *parser, struct statement *statement) {
+  struct program *program = parser->program;
+  if (!accept_character(parser, '['))
+    return reject(parser, "expected an [address] at '%.20s'", parser->at);
+  size_t first = program->listed.count;
+  do {
+    if (!parse_expression(parser, &statement->expression)) return false;
+    LIST_APPEND(program->listed, statement->expression);
+  } while (accept_character(parser, ','));
+  if (program->listed.count == first + 1) {
+    program->listed.count = first;
+  } else {
+    statement->expression = (uint32_t)first;
+    statement->count = (uint32_t)(program->listed.count - first);
+  }
+  return accept_character(parser, ']') || reject(parser, "expected ']' at '%.20s'", parser->at);
+}
+
+/* How many registers the destination or stored data takes. */
+static uint8_t group_size(const struct instruction *instruction) {
+  if (instruction->class == OP_FP64) return 2;
+  if (instruction->class == OP_TENSOR) return 4;
+  return (uint8_t)max_u32(instruction->width / 4, 1);
+}
+
+static bool parse_operands(struct parser *parser, const char *operands,
+                           struct instruction *instruction, struct statement *statement) {
+  uint8_t size = group_size(instruction);
+  for (const char *operand = operands; *operand; operand++) {
+    if (operand != operands && !accept_character(parser, ','))
+      return reject(parser, "expected ',' and %s at '%.20s'",
+                    *operand == 'a' ? "an [address]" : "the register to store", parser->at);
+    if (*operand == 'd' && !parse_register(parser, size, &instruction->destinations[0]))
+      return false;
+    if (*operand == 'a' && !parse_address(parser, statement)) return false;
+    if (*operand == 's' && !parse_source(parser, size, &instruction->sources[1])) return false;
+  }
+  bool accesses = instruction->width > 0;
+  for (unsigned slot = 0; *operands && accept_character(parser, ','); slot++) {
+    if (slot == OPERAND_SLOTS) return reject(parser, "there are over three sources; remove some");
+    uint8_t count = instruction->class == OP_TENSOR && slot == 1 ? 2 : size;
+    unsigned place = accesses && slot > 0 ? slot + 1 : slot; /* slot B is the data's */
+    if (!parse_source(parser, accesses ? 1 : count, &instruction->sources[place])) return false;
+  }
+  return true;
+}
+
+bool parse_instruction(struct parser *parser) {
+  struct program *program = parser->program;
+  const struct mnemonic *mnemonic = parse_mnemonic(parser);
+  if (!mnemonic) return false;
+  uint32_t index = (uint32_t)program->instructions.count;
+  struct instruction instruction = {
+      .class = mnemonic->class,
+      .passes = mnemonic->class == OP_TENSOR ? 2 : 1,
+      .control = {.write_counter = NO_COUNTER, .read_counter = NO_COUNTER},
+      .pc = 16 * index,
+      .line = parser->source[parser->line].number,
+      .text = parser->source[parser->line].text};
+  bool accesses = strchr(mnemonic->operands, 'a');
+  if (accesses && !parse_suffixes(parser, &instruction)) return false;
+  if (*parser->at == '.') return reject(parser, "'%s' takes no suffix", mnemonic->name);
+  parser->at = skip_space(parser->at);
+
+  struct statement *statement =
+      add_statement(parser, accesses ? STATEMENT_ACCESS : STATEMENT_ISSUE);
+  statement->instruction = index;
+  if (!parse_operands(parser, mnemonic->operands, &instruction, statement)) return false;
+  LIST_APPEND(program->instructions, instruction);
+  parser->sure_to_issue += parser->passes;
+  if (accesses) return true;
+  if (program->statements.count > 1 && statement[-1].kind == STATEMENT_ISSUE &&
+      statement[-1].count < MAX_RUN) {
+    program->statements.count--;
+    statement--;
+  }
+  statement->count++;
+  return true;
+}
