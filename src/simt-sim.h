@@ -92,6 +92,14 @@ extern SIMT_API const struct simt_policy simt_policy;
 
 static inline bool simt_contains(uint64_t set, int warp) { return warp >= 0 && (set >> warp & 1); }
 
+static inline uint64_t simt_only(int warp) { return warp >= 0 ? UINT64_C(1) << warp : 0; }
+
+/* The first warp of a set at or after a slot (0 to 64), wrapping round; SIMT_IDLE if none. */
+static inline int simt_next_from(uint64_t set, int slot) {
+  uint64_t later = slot < SIMT_MAX_WARPS ? set >> slot << slot : 0;
+  return set ? __builtin_ctzll(later ? later : set) : SIMT_IDLE;
+}
+
 /* The warp of a set whose age, with the bits of `flip` inverted, is least; SIMT_IDLE if none. */
 static inline int simt_first_by_age(const struct simt_scheduler *scheduler, uint64_t set,
                                     uint64_t flip) {
@@ -109,6 +117,18 @@ static inline int simt_oldest(const struct simt_scheduler *scheduler, uint64_t s
 
 static inline int simt_youngest(const struct simt_scheduler *scheduler, uint64_t set) {
   return simt_first_by_age(scheduler, set, UINT64_MAX);
+}
+
+/* The warp that issued last if it is in the set, or else the set's oldest. */
+static inline int simt_greedy_then_oldest(const struct simt_scheduler *scheduler, uint64_t set) {
+  return simt_contains(set, scheduler->last) ? scheduler->last : simt_oldest(scheduler, set);
+}
+
+/* Scrambles a number (SplitMix64's finalizer), for hashing and for repeatable chance. */
+static inline uint64_t simt_mix(uint64_t value) {
+  value = (value ^ value >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+  value = (value ^ value >> 27) * UINT64_C(0x94d049bb133111eb);
+  return value ^ value >> 31;
 }
 
 #endif
