@@ -7,6 +7,7 @@
 #include "config/policy_settings.h"
 #include "policy/registry.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -22,7 +23,7 @@ struct loader {
 /* A YAML file, and the chain of those that extend it. */
 struct source {
   const char *path;
-  const struct shipped_gpu *shipped; /* or else a file, with its `identity` */
+  const struct embedded_file *shipped; /* or else a file, with its `identity` */
   struct stat identity;
   const struct source *child;
 };
@@ -152,6 +153,10 @@ static bool same_source(const struct source *a, const struct source *b) {
   return a->identity.st_dev == b->identity.st_dev && a->identity.st_ino == b->identity.st_ino;
 }
 
+static void copy_stem(char stem[MAX_TEXT], const char *name) {
+  snprintf(stem, MAX_TEXT, "%.*s", (int)strcspn(name, "."), name);
+}
+
 /* The file at source->path, or else the shipped GPU called `name`. So a user's a100.yaml may
  * extend the shipped one. */
 static bool locate(struct source *source, const char *name, struct simt_error *error) {
@@ -159,18 +164,21 @@ static bool locate(struct source *source, const char *name, struct simt_error *e
   if (!(child && child->shipped) && stat(source->path, &source->identity) == 0 &&
       !S_ISDIR(source->identity.st_mode) && !(child && same_source(source, child)))
     return true;
-  struct nearest nearest = {.typed = name};
-  for (const struct shipped_gpu *gpu = shipped_gpus; gpu->name; gpu++) {
-    if (strcasecmp(gpu->name, name) == 0 || strcasecmp(gpu->file, name) == 0) {
+  char typed[MAX_TEXT];
+  copy_stem(typed, name);
+  struct nearest nearest = {.typed = typed};
+  for (const struct embedded_file *gpu = shipped_gpus; gpu->name; gpu++) {
+    char stem[MAX_TEXT];
+    copy_stem(stem, gpu->name);
+    if (strcasecmp(gpu->name, name) == 0 || strcasecmp(stem, name) == 0) {
       source->shipped = gpu;
       return true;
     }
-    nearest_offer(&nearest, strstr(name, ".y") ? gpu->file : gpu->name);
+    nearest_offer(&nearest, stem);
   }
   if (child && same_source(source, child)) return true; /* reported as a cycle */
   return fail(error, SIMT_BAD_INPUT, "%s: no such file or shipped GPU%s", source->path,
-              nearest.hint[0] && !strchr(name, '/') ? nearest.hint
-                                                    : "; 'simt-sim list gpus' shows them");
+              nearest.hint[0] ? nearest.hint : "; 'simt-sim list gpus' shows them");
 }
 
 static bool check_chain(const struct source *source, struct simt_error *error) {
@@ -198,10 +206,9 @@ static bool apply_parent(struct loader *loader, const struct source *child,
 }
 
 static bool apply_source(struct loader *loader, const struct source *source) {
-  const struct shipped_gpu *gpu = source->shipped;
-  struct yaml_value *root =
-      gpu ? yaml_read_text(gpu->file, gpu->text, strlen(gpu->text), loader->error)
-          : yaml_read_file(source->path, loader->error);
+  const struct embedded_file *gpu = source->shipped;
+  struct yaml_value *root = gpu ? yaml_read_text(gpu->name, gpu->text, gpu->size, loader->error)
+                                : yaml_read_file(source->path, loader->error);
   const struct yaml_value *extends = yaml_find(root, "extends");
   bool ok = root && yaml_expect(root, YAML_MAP, loader->error) &&
             (!extends || apply_parent(loader, source, extends)) && apply_map(loader, root, NULL);

@@ -2,6 +2,7 @@
 #ifndef CONFIG_LOAD_H
 #define CONFIG_LOAD_H
 
+#include "base/embedded.h"
 #include "config/value.h"
 
 enum { MAX_EXTENDS_DEPTH = 16 };
@@ -12,11 +13,7 @@ enum { MAX_EXTENDS_DEPTH = 16 };
 bool config_load(struct config *config, const char *gpu, const char *const *overrides,
                  size_t override_count, struct simt_error *error);
 
-/* The files of configs/, built in. */
-struct shipped_gpu {
-  const char *name, *file; /* "a100", "a100.yaml" */
-  const char *text;
-};
-extern const struct shipped_gpu shipped_gpus[]; /* in order of name; ends with a NULL name */
+/* The files of configs/, built in and in order of name: "a100.yaml" first. */
+extern const struct embedded_file shipped_gpus[];
 
 #endif

@@ -46,7 +46,8 @@ static bool apply(const struct policy_settings *pending, const struct policy_ass
     setting = find_in(built_in_policies[i], &nearest);
   if (!setting)
     return fail(error, SIMT_BAD_INPUT, "unknown setting '%.200s'%s", assignment->key,
-                nearest.hint[0] ? nearest.hint : "; 'simt-sim list schedulers' shows the policies'");
+                nearest.hint[0] ? nearest.hint
+                                : "; 'simt-sim list schedulers' shows the policies'");
 
   char *rest = NULL;
   errno = 0;

@@ -36,8 +36,7 @@ bool policy_is_path(const char *name) {
 
 /* Names become parts of dotted keys and of column names. */
 static bool check_name(const char *path, const char *name, struct simt_error *error) {
-  size_t length =
-      strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-");
+  size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-");
   return (length > 0 && length <= LONGEST_NAME && !name[length]) ||
          fail_at(error, path, 0, "the name '%.80s' must be 1 to %d letters, digits, '_' or '-'",
                  name, LONGEST_NAME);
