@@ -1,0 +1,132 @@
+#include "config/load.h"
+#include "support/support.h"
+
+#include <sys/stat.h>
+
+static struct config config;
+static struct simt_error error;
+
+static bool load_text(const char *text) {
+  return config_load(&config, scratch_file("gpu.yaml", text), NULL, 0, &error);
+}
+
+static bool load_with(const char *override) {
+  return config_load(&config, "a100", &override, 1, &error);
+}
+
+static const char *value_of(const char *key) {
+  return until_test_ends(setting_format(setting_find(key), &config));
+}
+
+START_TEST(every_shipped_gpu_loads_and_its_values_read_back) {
+  size_t count = 0;
+  for (; shipped_gpus[count].name; count++) {
+    assert_succeeds(config_load(&config, shipped_gpus[count].name, NULL, 0, &error), error);
+    struct config copy = {0};
+    for (size_t i = 0; i < setting_count; i++) {
+      const char *text = value_of(settings[i].key);
+      assert_succeeds(setting_parse(&settings[i], text, &copy, &error), error);
+    }
+    ck_assert_mem_eq(&copy, &config, offsetof(struct config, policy));
+  }
+  ck_assert_uint_ge(count, 14);
+}
+
+START_TEST(children_and_overrides_win) {
+  ck_assert_int_eq(mkdir(scratch_path("family"), 0700), 0);
+  scratch_file("family/a100.yaml", "extends: a100.yaml\ngpu: {sms: 7, clock: 1.5 GHz}\n");
+  scratch_file("family/small.yaml", "extends: a100.yaml\ngpu.sms: 5\nideal:\n");
+  const char *path = scratch_file("gpu.yaml", "sm: {max_blocks: 3}\nextends: family/small.yaml\n");
+  const char *overrides[] = {"sm.max_blocks=9", " sm.max_blocks = 4 "};
+  assert_succeeds(config_load(&config, path, overrides, 2, &error), error);
+  ck_assert_uint_eq(config.gpu.sms, 5);
+  ck_assert_uint_eq(config.gpu.clock, 1500);
+  ck_assert_uint_eq(config.sm.max_blocks, 4);
+  ck_assert_uint_eq(config.sm.max_warps, 64);
+}
+
+START_TEST(values_may_be_written_in_several_ways) {
+  const char *cases[][3] = {{"shared.per_block", "49152", "48 KiB"},
+                            {"shared.per_block", "48kb", "48 KiB"},
+                            {"shared.per_block", "0.125 MiB", "128 KiB"},
+                            {"shared.per_block", "0x3e8", "1000 B"},
+                            {"gpu.clock", "1.41GHz", "1410 MHz"},
+                            {"gpu.block_interval", "1.2", "1.2 cycles"},
+                            {"ideal.coalesced", "Yes", "true"},
+                            {"registers.scope", "BLOCK", "block"},
+                            {"shared.carve_outs", "0, 164 KiB", "[0, 164 KiB]"}};
+  for (size_t i = 0; i < LENGTH(cases); i++) {
+    const char *override = until_test_ends(format_text("%s=%s", cases[i][0], cases[i][1]));
+    assert_succeeds(load_with(override), error);
+    ck_assert_str_eq(value_of(cases[i][0]), cases[i][2]);
+  }
+}
+
+START_TEST(bad_overrides_are_wrong_usage) {
+  const char *cases[][2] = {{"gpu.smss=1", "did you mean 'gpu.sms'?"},
+                            {"gpu=1", "a group of settings"},
+                            {"gpu.sms", "KEY=VALUE"},
+                            {"gpu.sms=", "has no value"},
+                            {"gpu.sms=0", "1 to 4096"},
+                            {"gpu.sms=nan", "a plain number"},
+                            {"gpu.sms=1,024", "a plain number"},
+                            {"gpu.sms=2.5", "a whole number"},
+                            {"gpu.clock=4 KiB", "a frequency"},
+                            {"registers.scope=wrap", "did you mean 'warp'?"},
+                            {"shared.carve_outs=[8, 4]", "must ascend"},
+                            {"name=a\033b", "plain text"},
+                            {"sm.scheduler=ccsw", "did you mean 'ccws'?"},
+                            {"policy.swl.wraps=1", "did you mean 'policy.swl.warps'?"},
+                            {"policy.swl.warps=0", "from 1 to 64"}};
+  for (size_t i = 0; i < LENGTH(cases); i++) {
+    ck_assert(!load_with(cases[i][0]));
+    ck_assert_int_eq(error.status, SIMT_BAD_USAGE);
+    assert_contains(error.message, cases[i][1]);
+  }
+}
+
+START_TEST(bad_files_name_the_line) {
+  scratch_file("other.yaml", "\nextends: gpu.yaml\n");
+  const char *cases[][2] = {
+      {"extends: a100\ngpu:\n  clok: 1\n", "gpu.yaml:3: unknown setting 'gpu.clok'; did you mean"},
+      {"extend: a100\n", "did you mean 'extends'?"},
+      {"extends: h10\n", "no such file or shipped GPU; did you mean 'h100'?"},
+      {"extends: other.yaml\n", "other.yaml:2: 'extends' goes round in a cycle"},
+      {"extends: gpu.yaml\n", "gpu.yaml:1: 'extends' goes round in a cycle"},
+      {"extends: a100\ngpu.sms: 1\ngpu: {sms: 2}\n", "gpu.yaml:3: 'gpu.sms' is also given"},
+      {"extends: a100\ngpu.sms: {a: 1}\n", "takes a single value"},
+      {"extends: a100\ngpu.sms: [1, 2]\n", "not '[1, 2]'"},
+      {"extends: a100\npolicy:\n  swl: {warps: many}\n", "gpu.yaml:3: policy.swl.warps cannot"},
+      {"name: mine\n", "required settings are missing (gpu.sms, gpu.clock"},
+      {"- a\n", "gpu.yaml:1: expected 'key: value' entries"}};
+  for (size_t i = 0; i < LENGTH(cases); i++) {
+    ck_assert(!load_text(cases[i][0]));
+    ck_assert_int_eq(error.status, SIMT_BAD_INPUT);
+    assert_contains(error.message, cases[i][1]);
+  }
+}
+
+START_TEST(extends_has_a_depth_limit) {
+  const char *parent = "teaching";
+  for (int depth = 1; depth <= MAX_EXTENDS_DEPTH + 1; depth++) {
+    parent = scratch_file(until_test_ends(format_text("%d.yaml", depth)),
+                          until_test_ends(format_text("extends: %s\n", parent)));
+    ck_assert_int_eq(config_load(&config, parent, NULL, 0, &error), depth <= MAX_EXTENDS_DEPTH);
+  }
+  assert_contains(error.message, "at most 16 deep");
+}
+
+START_TEST(only_the_chosen_policy_gets_its_settings) {
+  assert_succeeds(load_text("extends: a100\n"
+                            "policy: {ccws: {base_score: 7}, swl: {warps: 2}}\n"
+                            "sm.scheduler: ccws\n"),
+                  error);
+  ck_assert_str_eq(config.policy->name, "ccws");
+  ck_assert_int_eq(config.policy_settings[0], config.policy->settings[0].initial);
+  ck_assert_int_eq(config.policy_settings[1], 7);
+}
+
+TEST_MAIN("config", every_shipped_gpu_loads_and_its_values_read_back, children_and_overrides_win,
+          values_may_be_written_in_several_ways, bad_overrides_are_wrong_usage,
+          bad_files_name_the_line, extends_has_a_depth_limit,
+          only_the_chosen_policy_gets_its_settings)

@@ -1,0 +1,130 @@
+/* Each policy by itself, on a scheduler with eight warps whose ages are their slots. */
+#include "policy/registry.h"
+#include "support/support.h"
+
+static const struct simt_policy *policy;
+static struct simt_scheduler scheduler;
+static int64_t values[SIMT_MAX_POLICY_SETTINGS];
+static uint64_t counters[SIMT_MAX_POLICY_COUNTERS];
+
+static void start(const char *name) {
+  struct simt_error error;
+  policy = policy_open(name, &error);
+  assert_succeeds(policy, error);
+  free(scheduler.state);
+  scheduler = (struct simt_scheduler){.resident = 0xff,
+                                      .last = SIMT_IDLE,
+                                      .settings = values,
+                                      .counters = counters,
+                                      .state = allocate(policy->state_size + 1, 1)};
+  for (size_t i = 0; i < SIMT_MAX_POLICY_SETTINGS; i++) values[i] = policy->settings[i].initial;
+  for (size_t i = 0; i < SIMT_MAX_WARPS; i++) scheduler.warps[i].age = i;
+}
+
+static int pick(uint64_t eligible) {
+  scheduler.eligible = eligible;
+  int warp = policy->pick(&scheduler);
+  if (warp >= 0) scheduler.last = warp;
+  scheduler.cycle++;
+  return warp;
+}
+
+START_TEST(simple_policies_pick_in_their_order) {
+  const uint64_t eligible[] = {0x0c, 0x0f, 0x0f, 0x33, 0xff};
+  const char *cases[][2] = {{"lrr", "23012"},
+                            {"gto", "22200"},
+                            {"gty", "33355"},
+                            {"oldest", "20000"},
+                            {"two-level", "23012"}};
+  for (size_t i = 0; i < LENGTH(cases); i++) {
+    start(cases[i][0]);
+    for (size_t j = 0; j < LENGTH(eligible); j++)
+      ck_assert_int_eq(pick(eligible[j]), cases[i][1][j] - '0');
+  }
+}
+
+START_TEST(two_level_switches_groups_only_on_long_stalls) {
+  start("two-level");
+  ck_assert_int_eq(pick(0xf0), 4);
+  ck_assert_int_eq(pick(0xff), 0);
+  scheduler.awaiting_data = 0x0f;
+  ck_assert_int_eq(pick(0xf0), 5);
+  scheduler.awaiting_data = 0;
+  ck_assert_int_eq(pick(0xff), 6);
+  ck_assert_uint_eq(counters[0], 1);
+}
+
+START_TEST(swl_admits_a_warp_when_an_older_one_reaches_a_barrier) {
+  start("swl");
+  ck_assert_int_eq(pick(0xf0), SIMT_WAIT);
+  scheduler.at_barrier = 0x01;
+  ck_assert_int_eq(pick(0xf0), 4);
+}
+
+START_TEST(ccws_holds_back_loads_while_a_warp_loses_its_lines) {
+  start("ccws");
+  scheduler.next_is_load = 0x7f;
+  policy->on_eviction(&scheduler, 5, 0x1000);
+  policy->on_miss(&scheduler, 4, 0x1000); /* another warp's line */
+  ck_assert_int_eq(pick(0x01), 0);
+  policy->on_miss(&scheduler, 5, 0x1000);
+  ck_assert_uint_eq(counters[0], 1);
+  ck_assert_int_eq(pick(0x1f), SIMT_WAIT);
+  ck_assert_int_eq(pick(0x3f), 5);
+  scheduler.cycle += 100000;
+  ck_assert_int_eq(pick(0x80), 7);
+  ck_assert_int_eq(pick(0x1f), 0);
+}
+
+START_TEST(barrier_aware_hurries_the_block_that_waits_most) {
+  start("barrier-aware");
+  scheduler.warps[2].block_at_barrier = 1;
+  scheduler.warps[5].block_at_barrier = scheduler.warps[6].block_at_barrier = 3;
+  ck_assert_int_eq(pick(0xff), 5);
+  ck_assert_int_eq(pick(0x0f), 2);
+}
+
+START_TEST(random_is_even_and_follows_its_seed) {
+  start("random");
+  int counts[8] = {0};
+  int same = 0;
+  for (uint64_t cycle = 0; cycle < 8000; cycle++) {
+    values[0] = 1;
+    int warp = pick(0xff);
+    counts[warp]++;
+    values[0] = 2;
+    scheduler.cycle = cycle;
+    same += pick(0xff) == warp;
+  }
+  for (size_t i = 0; i < LENGTH(counts); i++) assert_near(counts[i], 1000, 0.12);
+  assert_near(same, 1000, 0.12);
+}
+
+/* Nor may a policy wait when every warp that could ever run is eligible. */
+START_TEST(every_policy_picks_an_eligible_warp) {
+  uint64_t seed = 1;
+  for (size_t i = 0; built_in_policies[i]; i++) {
+    start(built_in_policies[i]->name);
+    for (int round = 0; round < 2000; round++) {
+      if (policy->settings[0].name) values[0] = 1 + (int64_t)random_below(&seed, 64);
+      uint64_t sure = bit((unsigned)random_below(&seed, 64));
+      scheduler.resident = random_below(&seed, UINT64_MAX) | sure;
+      scheduler.at_barrier = random_below(&seed, UINT64_MAX) & scheduler.resident & ~sure;
+      scheduler.next_is_load = random_below(&seed, UINT64_MAX);
+      int other = (int)random_below(&seed, 64);
+      if (policy->on_eviction) policy->on_eviction(&scheduler, other, 128);
+      if (policy->on_miss) policy->on_miss(&scheduler, other, 128);
+      uint64_t running = scheduler.resident & ~scheduler.at_barrier;
+      int warp = pick(sure);
+      ck_assert(warp == SIMT_WAIT || simt_contains(sure, warp));
+      ck_assert(simt_contains(running, pick(running)));
+    }
+  }
+}
+
+TEST_MAIN("policy", simple_policies_pick_in_their_order,
+          two_level_switches_groups_only_on_long_stalls,
+          swl_admits_a_warp_when_an_older_one_reaches_a_barrier,
+          ccws_holds_back_loads_while_a_warp_loses_its_lines,
+          barrier_aware_hurries_the_block_that_waits_most, random_is_even_and_follows_its_seed,
+          every_policy_picks_an_eligible_warp)
