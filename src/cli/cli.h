@@ -4,11 +4,13 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
-#include "trace/trace.h"
+#include "library/simulation.h"
 
 #include <argp.h>
 
 int run_command(int argc, char **argv);
+int occupancy_command(int argc, char **argv);
+int list_command(int argc, char **argv);
 
 /* Exits after --help, --version or wrong usage. `input` becomes the parser's state->input. */
 void cli_parse(const struct argp *parser, int argc, char **argv, void *input);
@@ -24,11 +26,11 @@ error_t cli_parse_input(int key, const char *argument, struct argp_state *state,
 /* Prints the error and returns its exit status. */
 int cli_fail(const struct simt_error *error);
 
-/* The options of every command that has a GPU. The strings point into argv. */
+/* The options of every command that has a GPU. */
 struct common_options {
-  const char *config;    /* NULL if not given: see cli_require_config() */
-  const char *scheduler; /* or NULL */
-  LIST(struct parameter) settings, parameters;
+  const char *config;     /* NULL if not given: see cli_require_config() */
+  LIST(char *) overrides; /* KEY=VALUE, from --set and --scheduler */
+  LIST(struct parameter) parameters;
   uint32_t threads; /* 0 if not given */
 };
 
@@ -39,6 +41,11 @@ extern const struct argp_child simulation_options[]; /* also --param, --schedule
 
 /* Wrong usage unless --config was given: call it at ARGP_KEY_END. */
 void cli_require_config(const struct argp_state *state, const struct common_options *options);
+bool cli_load_config(const struct common_options *options, struct config *config,
+                     struct simt_error *error);
+/* Ready for simulation_open() or simulation_run(). */
+struct simulation cli_simulation(const struct common_options *options, const struct config *config,
+                                 const char *input);
 void common_options_free(struct common_options *options);
 
 #endif

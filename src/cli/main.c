@@ -12,6 +12,8 @@ static const struct subcommand {
   int (*main)(int argc, char **argv);
 } subcommands[] = {
     {"run", run_command},
+    {"occupancy", occupancy_command},
+    {"list", list_command},
 };
 
 /* Runs at exit, since argp exits by itself after --help. */

@@ -1,6 +1,7 @@
 /* The options that several commands have. */
 #include "base/text.h"
 #include "cli/cli.h"
+#include "config/load.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -36,6 +37,7 @@ error_t cli_parse_input(int key, const char *argument, struct argp_state *state,
 }
 
 int cli_fail(const struct simt_error *error) {
+  fflush(stdout);
   char *message = copy_text(error->message), *rest = message;
   while (rest) {
     char *line = printable_text(strsep(&rest, "\n"));
@@ -46,11 +48,8 @@ int cli_fail(const struct simt_error *error) {
   return (int)error->status;
 }
 
-static struct parameter split_assignment(const struct argp_state *state, const char *form,
-                                         char *text) {
+static void require_assignment(const struct argp_state *state, const char *form, const char *text) {
   if (text[0] == '=' || !strchr(text, '=')) argp_error(state, "write %s, not '%s'", form, text);
-  const char *name = strsep(&text, "=");
-  return (struct parameter){name, text};
 }
 
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
@@ -58,15 +57,21 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
   switch (key) {
   case 'c': options->config = argument; break;
   case 's':
-    LIST_APPEND(options->settings, split_assignment(state, "--set KEY=VALUE", argument));
+    require_assignment(state, "--set KEY=VALUE", argument);
+    LIST_APPEND(options->overrides, copy_text(argument));
     break;
-  case 'p':
-    LIST_APPEND(options->parameters, split_assignment(state, "--param NAME=VALUE", argument));
+  case 'p': {
+    require_assignment(state, "--param NAME=VALUE", argument);
+    const char *name = strsep(&argument, "=");
+    LIST_APPEND(options->parameters, (struct parameter){name, argument});
     break;
+  }
   case 'j':
     options->threads = (uint32_t)cli_number(state, "--threads", argument, 1, MAX_THREADS);
     break;
-  case OPTION_SCHEDULER: options->scheduler = argument; break;
+  case OPTION_SCHEDULER:
+    LIST_APPEND(options->overrides, format_text("sm.scheduler=%s", argument));
+    break;
   default: return ARGP_ERR_UNKNOWN;
   }
   return 0;
@@ -92,7 +97,23 @@ void cli_require_config(const struct argp_state *state, const struct common_opti
     argp_error(state, "no GPU: add --config a100, or another from 'simt-sim list gpus'");
 }
 
+bool cli_load_config(const struct common_options *options, struct config *config,
+                     struct simt_error *error) {
+  return config_load(config, options->config, (const char *const *)options->overrides.items,
+                     options->overrides.count, error);
+}
+
+struct simulation cli_simulation(const struct common_options *options, const struct config *config,
+                                 const char *input) {
+  return (struct simulation){.config = config,
+                             .input = input,
+                             .parameters = options->parameters.items,
+                             .parameter_count = options->parameters.count,
+                             .options.threads = options->threads};
+}
+
 void common_options_free(struct common_options *options) {
-  free(options->settings.items);
+  for (size_t i = 0; i < options->overrides.count; i++) free(options->overrides.items[i]);
+  free(options->overrides.items);
   free(options->parameters.items);
 }

@@ -4,6 +4,24 @@
 
 #include "gpu/result.h"
 
+enum { SECTOR_BYTES = 32 };
+
+/* What follows from a kernel's counters. */
+struct rates {
+  double microseconds;
+  double ipc;            /* for each SM that got work */
+  double lanes;          /* active in the average instruction */
+  double eligible_warps; /* on a scheduler, while its SM has a block */
+  double warps_per_sm, achieved_occupancy;
+  double waves;       /* blocks, over those that fit on the chip at once */
+  double sm_activity; /* share of the time in which the SMs used had a block */
+  double l1_hit_rate, l2_hit_rate;
+  double sector_efficiency; /* global bytes asked for, over those in the sectors touched */
+  double dram_gb_per_s;
+};
+
+struct rates rates_of(const struct config *config, const struct kernel_result *kernel);
+
 struct metric {
   char key[96]; /* its dotted path in a kernel's JSON: "cycles", "l1.hit_rate", "policy.NAME" */
   double value;
@@ -24,6 +42,11 @@ struct kernel_result whole_run(const struct result *result);
 
 /* NULL if the run had no kernel. Its verdict stands for the run's. */
 const struct kernel_result *longest_kernel(const struct result *result);
+
+static inline struct block_shape shape_of(const struct kernel *kernel) {
+  return (struct block_shape){dimensions_product(kernel->block), kernel->registers,
+                              kernel->shared_bytes};
+}
 
 /* 0 if the whole is. */
 static inline double ratio(uint64_t part, uint64_t whole) {

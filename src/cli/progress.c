@@ -1,0 +1,35 @@
+#include "cli/progress.h"
+
+#include "base/text.h"
+#include "report/words.h"
+
+#include <omp.h>
+#include <unistd.h>
+
+#define FIRST_UPDATE 0.5
+#define UPDATE_PERIOD 0.1
+#define CLEAR_LINE "\r\033[K"
+
+static void update(void *context, uint64_t cycle, const struct kernel *kernel, double done) {
+  struct progress *progress = context;
+  double now = omp_get_wtime();
+  if (now < progress->next_update) return;
+  progress->next_update = now + UPDATE_PERIOD;
+  progress->is_shown = true;
+  char *name = shortened_text(kernel->name, 30);
+  fprintf(stderr, CLEAR_LINE "%s: %.0f%% of its blocks, cycle %s", name, 100 * done,
+          grouped(cycle).text);
+  free(name);
+}
+
+void progress_start(struct progress *progress, struct run_options *options) {
+  *progress = (struct progress){
+      .observer = {.context = progress, .next = options->observers, .on_progress = update},
+      .next_update = omp_get_wtime() + FIRST_UPDATE};
+  if (isatty(STDERR_FILENO)) options->observers = &progress->observer;
+}
+
+void progress_end(struct progress *progress) {
+  if (progress->is_shown) fputs(CLEAR_LINE, stderr);
+  progress->is_shown = false;
+}

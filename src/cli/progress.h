@@ -1,0 +1,19 @@
+/* A line on standard error that shows how far a long run has come, if that is a terminal. */
+#ifndef CLI_PROGRESS_H
+#define CLI_PROGRESS_H
+
+#include "gpu/gpu.h"
+
+struct progress {
+  struct observer observer;
+  double next_update; /* in seconds */
+  bool is_shown;
+};
+
+/* Adds itself to the run's observers. */
+void progress_start(struct progress *progress, struct run_options *options);
+
+/* Clears the line. */
+void progress_end(struct progress *progress);
+
+#endif

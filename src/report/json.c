@@ -1,0 +1,190 @@
+#include "report/json.h"
+
+#include "base/text.h"
+#include "config/value.h"
+#include "policy/registry.h"
+#include "report/code.h"
+#include "report/verdict.h"
+#include "report/words.h"
+
+#include <math.h>
+
+json_t *json_of_text(const char *text) {
+  char *printable = printable_text(text);
+  json_t *string = json_string_nocheck(printable);
+  free(printable);
+  return string;
+}
+
+static json_t *json_of_count(uint64_t count) { return json_integer((json_int_t)count); }
+
+/* JSON has no NaN or infinity, and a buffer's sum may be either. */
+static json_t *json_of_real(double value) {
+  return isfinite(value) ? json_real(value) : json_null();
+}
+
+static void set_owned_text(json_t *object, const char *key, char *text) {
+  json_object_set_new(object, key, json_of_text(text));
+  free(text);
+}
+
+json_t *json_of_settings(const struct config *config) {
+  json_t *object = json_object();
+  for (size_t i = 0; i < setting_count; i++)
+    set_owned_text(object, settings[i].key, setting_format(&settings[i], config));
+  const struct simt_policy *policy = config->policy;
+  for (size_t i = 0; i < policy_setting_count(policy); i++)
+    set_owned_text(object, words_of("policy.%s.%s", policy->name, policy->settings[i].name).text,
+                   format_text("%lld", (long long)config->policy_settings[i]));
+  return object;
+}
+
+json_t *json_of_run(const struct simulation *simulation) {
+  const struct config *config = simulation->config;
+  json_t *parameters = json_object();
+  for (size_t i = 0; i < simulation->parameter_count; i++)
+    json_object_set_new(parameters, simulation->parameters[i].name,
+                        json_of_text(simulation->parameters[i].value));
+  return json_pack("{so so sf ss so so so}", "gpu", json_of_text(config->name), "cycles",
+                   json_of_count(simulation->result.cycles), "microseconds",
+                   ratio(simulation->result.cycles, config->gpu.clock), "version", PACKAGE_VERSION,
+                   "input", json_of_text(simulation->input), "parameters", parameters, "settings",
+                   json_of_settings(config));
+}
+
+json_t *json_of_occupancy(const struct occupancy *occupancy) {
+  json_t *limited_by = json_array(), *block_limits = json_object();
+  FOR_EACH_BIT (limit, occupancy->limited_by)
+    json_array_append_new(limited_by, json_string(limit_names[limit]));
+  for (size_t limit = 0; limit < LIMIT_COUNT; limit++)
+    if (occupancy->blocks_by[limit] != UINT32_MAX)
+      json_object_set_new(block_limits, limit_names[limit],
+                          json_of_count(occupancy->blocks_by[limit]));
+  return json_pack("{si si so sf so}", "blocks_per_sm", occupancy->blocks_per_sm, "warps_per_sm",
+                   occupancy->warps_per_sm, "limited_by", limited_by, "theoretical",
+                   occupancy->theoretical, "block_limits", block_limits);
+}
+
+/* A key with a dot goes into an inner object. */
+static void set_metric(json_t *object, const struct metric *metric) {
+  const char *name = metric->key, *dot = strchr(name, '.');
+  if (dot) {
+    size_t length = (size_t)(dot - name);
+    if (!json_object_getn(object, name, length))
+      json_object_setn_new(object, name, length, json_object());
+    object = json_object_getn(object, name, length);
+    name = dot + 1;
+  }
+  json_object_set_new(object, name,
+                      metric->is_count ? json_of_count((uint64_t)metric->value)
+                                       : json_of_real(metric->value));
+}
+
+/* Adds what an instruction and a source line have alike. */
+static json_t *with_totals(json_t *object, const struct instruction_result *result) {
+  json_t *stalls = json_object();
+  for (size_t i = 0; i < STALL_COUNT; i++)
+    if (result->stalls[i])
+      json_object_set_new(stalls, stall_labels[i].name, json_of_count(result->stalls[i]));
+  json_object_set_new(object, "executed", json_of_count(result->stalls[STALL_SELECTED]));
+  json_object_set_new(object, "stalls", stalls);
+  if (result->sectors) json_object_set_new(object, "sectors", json_of_count(result->sectors));
+  if (result->wavefronts)
+    json_object_set_new(object, "wavefronts", json_of_count(result->wavefronts));
+  return object;
+}
+
+static json_t *json_of_instructions(const struct kernel_result *kernel) {
+  const struct instruction *code = kernel->kernel->instructions;
+  json_t *array = json_array();
+  for (uint32_t i = 0; i < kernel->kernel->instruction_count; i++) {
+    const struct instruction_result *result = &kernel->instructions[i];
+    if (!was_reached(result)) continue;
+    json_t *object = json_pack("{so so so}", "pc", json_of_count(code[i].pc), "line",
+                               json_of_count(code[i].line), "text", json_of_text(code[i].text));
+    if (code[i].source_file) {
+      json_object_set_new(object, "source_file", json_of_text(code[i].source_file));
+      json_object_set_new(object, "source_line", json_of_count(code[i].source_line));
+    }
+    if (result->producer != NO_INSTRUCTION)
+      json_object_set_new(object, "producer_pc", json_of_count(code[result->producer].pc));
+    json_array_append_new(array, with_totals(object, result));
+  }
+  return array;
+}
+
+static json_t *json_of_lines(const struct kernel_result *kernel) {
+  json_t *array = json_array();
+  struct source_lines lines = source_lines_of(kernel);
+  for (size_t i = 0; i < lines.list.count; i++) {
+    const struct source_line *line = &lines.list.items[i];
+    json_t *place = json_pack("{so si}", "file", json_of_text(line->file), "line", line->line);
+    json_array_append_new(array, with_totals(place, &line->total));
+  }
+  free(lines.list.items);
+  return array;
+}
+
+static json_t *json_of_buffers(const struct kernel *kernel) {
+  json_t *array = json_array();
+  for (size_t i = 0; i < kernel->buffers.count; i++) {
+    const struct buffer_digest *buffer = &kernel->buffers.items[i];
+    json_array_append_new(array, json_pack("{si so* ss so so}", "arg", buffer->arg, "name",
+                                           buffer->name ? json_of_text(buffer->name) : NULL,
+                                           "crc32", words_of("%08x", buffer->crc32).text, "sum",
+                                           json_of_real(buffer->sum), "absolute_sum",
+                                           json_of_real(buffer->absolute_sum)));
+  }
+  return array;
+}
+
+static json_t *json_of_warnings(const struct config *config, const struct kernel_result *kernel) {
+  json_t *array = json_array();
+  struct words note = generation_note(config, kernel);
+  if (note.text[0]) json_array_append_new(array, json_string(note.text));
+  for (size_t i = 0; i < kernel->kernel->warnings.count; i++)
+    json_array_append_new(array, json_of_text(kernel->kernel->warnings.items[i]));
+  return array;
+}
+
+static json_t *json_of_sizes(const uint32_t sizes[3]) {
+  return json_pack("[ooo]", json_of_count(sizes[0]), json_of_count(sizes[1]),
+                   json_of_count(sizes[2]));
+}
+
+json_t *json_of_kernel(const struct config *config, const struct kernel_result *kernel,
+                       bool with_code) {
+  const struct kernel *launch = kernel->kernel;
+  struct verdict verdict = verdict_of(config, kernel);
+  const struct {
+    const char *key;
+    json_t *value;
+  } members[] = {{"name", json_of_text(launch->name)},
+                 {"bound", json_string(verdict.bound)},
+                 {"verdict", json_string(verdict.text)},
+                 {"warnings", json_of_warnings(config, kernel)},
+                 {"file", json_of_text(launch->file)},
+                 {"grid", json_of_sizes(launch->grid)},
+                 {"block", json_of_sizes(launch->block)},
+                 {"registers", json_of_count(launch->registers)},
+                 {"shared_bytes", json_of_count(launch->shared_bytes)},
+                 {"stream", json_of_count(launch->stream & INT64_MAX)},
+                 {"control_bits", json_boolean(kernel->used_control_bits)},
+                 {"occupancy", json_of_occupancy(&kernel->occupancy)},
+                 {"start_cycle", json_of_count(kernel->start_cycle)},
+                 {"end_cycle", json_of_count(kernel->end_cycle)}};
+  json_t *object = json_object();
+  for (size_t i = 0; i < LENGTH(members); i++)
+    json_object_set_new(object, members[i].key, members[i].value);
+
+  struct metrics metrics = metrics_of(config, kernel);
+  for (size_t i = 0; i < metrics.list.count; i++) set_metric(object, &metrics.list.items[i]);
+  free(metrics.list.items);
+
+  if (launch->buffers.count) json_object_set_new(object, "buffers", json_of_buffers(launch));
+  if (with_code) {
+    json_object_set_new(object, "instructions", json_of_instructions(kernel));
+    json_object_set_new(object, "lines", json_of_lines(kernel));
+  }
+  return object;
+}

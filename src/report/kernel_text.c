@@ -1,0 +1,205 @@
+/* The screen of text about one kernel. */
+#include "base/text.h"
+#include "policy/registry.h"
+#include "report/code.h"
+#include "report/layout.h"
+#include "report/metrics.h"
+#include "report/report.h"
+#include "report/verdict.h"
+#include "report/words.h"
+
+enum { TOP_STALLS = 5, TOP_RESOURCES = 3, TOP_INSTRUCTIONS = 3, TOP_LINES = 3, BAR_WIDTH = 40 };
+#define WORTH_SHOWING 0.01
+
+/* Returns the index of the largest share and zeroes it, to go through them in falling order. */
+static size_t take_largest(double *shares, size_t count, double *share) {
+  size_t largest = 0;
+  for (size_t i = 1; i < count; i++)
+    if (shares[i] > shares[largest]) largest = i;
+  *share = count ? shares[largest] : 0;
+  if (count) shares[largest] = 0;
+  return largest;
+}
+
+static void print_launch(FILE *out, const struct config *config,
+                         const struct kernel_result *kernel) {
+  const struct kernel *launch = kernel->kernel;
+  const struct occupancy *occupancy = &kernel->occupancy;
+  struct rates rates = rates_of(config, kernel);
+  print_row(out, "Launch", "%s of %s", counted(dimensions_product(launch->grid), "block").text,
+            shape_words(shape_of(launch)).text);
+  print_row(out, "Occupancy", "%s achieved; %s (%s an SM) limited by %s",
+            percent(rates.achieved_occupancy).text, percent(occupancy->theoretical).text,
+            counted(occupancy->blocks_per_sm, "block").text,
+            limit_words(occupancy->limited_by).text);
+  print_row(out, "Issue", "%s of %.3g lanes; IPC %.2f; %.2f eligible",
+            counted(kernel->counters.warp_instructions, "instruction").text, rates.lanes, rates.ipc,
+            rates.eligible_warps);
+}
+
+static void print_busiest(FILE *out, const struct kernel_result *kernel) {
+  double shares[RESOURCE_COUNT], share;
+  memcpy(shares, kernel->utilization, sizeof shares);
+  char text[256] = "";
+  for (size_t rank = 0; rank < TOP_RESOURCES; rank++) {
+    enum resource resource = take_largest(shares, RESOURCE_COUNT, &share);
+    if (rank > 0 && share < WORTH_SHOWING) break;
+    append_text(text, sizeof text, "%s%s %s", rank ? ", " : "", resource_words(resource),
+                percent(share).text);
+  }
+  print_row(out, "Busiest", "%s", text);
+}
+
+static void print_level(FILE *out, const char *level, uint64_t reads, uint64_t writes,
+                        const char *about_reads, double utilization) {
+  if (reads + writes == 0) return;
+  print_row(out, level, "%s read%s, %s written; %s of peak", byte_size(reads * SECTOR_BYTES).text,
+            reads ? about_reads : "", byte_size(writes * SECTOR_BYTES).text,
+            percent(utilization).text);
+}
+
+static void print_memory(FILE *out, const struct config *config,
+                         const struct kernel_result *kernel) {
+  const struct counters *counters = &kernel->counters;
+  struct rates rates = rates_of(config, kernel);
+  if (counters->shared.requests)
+    print_row(out, "Shared", "%s of %.3g wavefronts; %s lost to bank conflicts",
+              counted(counters->shared.requests, "request").text,
+              ratio(counters->shared.wavefronts, counters->shared.requests),
+              percent(ratio(counters->shared.conflicts, counters->shared.wavefronts)).text);
+  uint64_t requests = counters->l1.load_requests + counters->l1.store_requests;
+  if (requests)
+    print_row(out, "Global", "%s of %.3g sectors; %s of their bytes used",
+              counted(requests, "request").text,
+              ratio(counters->l1.load_sectors + counters->l1.store_sectors, requests),
+              percent(rates.sector_efficiency).text);
+  if (counters->l1.atomic_requests)
+    print_row(out, "Atomics", "%s of %.3g sectors; %s of peak",
+              counted(counters->l1.atomic_requests, "request").text,
+              ratio(counters->l1.atomic_sectors, counters->l1.atomic_requests),
+              percent(kernel->utilization[RESOURCE_ATOMICS]).text);
+  if (counters->transactions.bytes_32 + counters->transactions.bytes_64 +
+      counters->transactions.bytes_128)
+    print_row(out, "Transfers", "%s of 32 B, %s of 64 B, %s of 128 B",
+              grouped(counters->transactions.bytes_32).text,
+              grouped(counters->transactions.bytes_64).text,
+              grouped(counters->transactions.bytes_128).text);
+
+  uint64_t l1_reads = counters->l1.load_sectors + counters->l1.local_load_sectors;
+  double l1_hit_rate = ratio(counters->l1.load_hits + counters->l1.local_load_hits, l1_reads);
+  if (kernel->l1_bytes)
+    print_level(out, "L1", l1_reads, counters->l1.store_sectors + counters->l1.local_store_sectors,
+                words_of(" (%s hits)", percent(l1_hit_rate).text).text,
+                kernel->utilization[RESOURCE_L1]);
+  print_level(out, "L2", counters->l2.read_sectors, counters->l2.write_sectors,
+              words_of(" (%s hits)", percent(rates.l2_hit_rate).text).text,
+              kernel->utilization[RESOURCE_L2]);
+  print_level(out, "DRAM", counters->dram.read_sectors, counters->dram.write_sectors, "",
+              kernel->utilization[RESOURCE_DRAM]);
+}
+
+static void print_policy_counters(FILE *out, const struct simt_policy *policy,
+                                  const struct counters *counters) {
+  char text[1024] = "";
+  for (size_t i = 0; i < policy_counter_count(policy); i++)
+    append_text(text, sizeof text, "%s %s %s", i ? "," : ":", policy->counters[i],
+                grouped(counters->policy[i]).text);
+  if (text[0]) print_row(out, "Policy", "%s%s", policy->name, text);
+}
+
+static void print_stalls(FILE *out, const struct counters *counters) {
+  double shares[STALL_COUNT], share;
+  for (size_t i = 0; i < STALL_COUNT; i++)
+    shares[i] = ratio(counters->stalls[i], counters->resident_warp_cycles);
+  for (size_t rank = 0; rank < TOP_STALLS; rank++) {
+    enum stall stall = take_largest(shares, STALL_COUNT, &share);
+    if (share < WORTH_SHOWING) break;
+    if (rank == 0) fputs("\nWhere warps spend their time\n", out);
+    fprintf(out, "%5s  %-20s", percent(share).text, spaced(stall_labels[stall].name).text);
+    for (int i = 0; i < share * BAR_WIDTH; i++) fputc('#', out);
+    fputc('\n', out);
+  }
+}
+
+static struct words place_words(const char *file, uint32_t line, size_t width) {
+  struct words number = words_of(":%u", line);
+  char *name = shortened_text(basename(file), width - strlen(number.text));
+  struct words place = words_of("%s%s", name, number.text);
+  free(name);
+  return place;
+}
+
+static void print_instruction(FILE *out, const struct kernel *kernel, uint32_t index) {
+  enum { TEXT_WIDTH = 33, PLACE_WIDTH = 19 };
+  const struct instruction *instruction = &kernel->instructions[index];
+  print_cell(out, instruction->text, TEXT_WIDTH);
+  fprintf(out, " %s\n",
+          instruction->source_file
+              ? place_words(instruction->source_file, instruction->source_line, PLACE_WIDTH).text
+              : place_words(kernel->file, instruction->line, PLACE_WIDTH).text);
+}
+
+static void print_instructions(FILE *out, const struct kernel_result *kernel) {
+  uint32_t count = kernel->kernel->instruction_count;
+  double *shares = allocate(count, sizeof *shares), share;
+  for (uint32_t i = 0; i < count; i++)
+    shares[i] = ratio(stalled_cycles(kernel->instructions[i].stalls),
+                      kernel->counters.resident_warp_cycles);
+  for (size_t rank = 0; rank < TOP_INSTRUCTIONS; rank++) {
+    uint32_t index = (uint32_t)take_largest(shares, count, &share);
+    if (share == 0 || (rank > 0 && share < WORTH_SHOWING)) break;
+    if (rank == 0) fputs("\nInstructions that stall most\n", out);
+    const struct instruction_result *result = &kernel->instructions[index];
+    enum stall stall = main_stall(result->stalls);
+    fprintf(out, "%5s  %-20s", percent(share).text, spaced(stall_labels[stall].name).text);
+    print_instruction(out, kernel->kernel, index);
+    bool is_dependence =
+        stall == STALL_WAIT || stall == STALL_LONG_SCOREBOARD || stall == STALL_SHORT_SCOREBOARD;
+    if (!is_dependence || result->producer == NO_INSTRUCTION) continue;
+    fprintf(out, "%9s%-18s", "", "waiting for");
+    print_instruction(out, kernel->kernel, result->producer);
+  }
+  free(shares);
+}
+
+static void print_lines(FILE *out, const struct kernel_result *kernel) {
+  struct source_lines lines = source_lines_of(kernel);
+  double *shares = allocate(lines.list.count, sizeof *shares), share;
+  for (size_t i = 0; i < lines.list.count; i++)
+    shares[i] = ratio(stalled_cycles(lines.list.items[i].total.stalls),
+                      kernel->counters.resident_warp_cycles);
+  for (size_t rank = 0; rank < TOP_LINES; rank++) {
+    size_t index = take_largest(shares, lines.list.count, &share);
+    if (share < WORTH_SHOWING) break;
+    if (rank == 0) fputs("\nSource lines that stall most\n", out);
+    const struct source_line *line = &lines.list.items[index];
+    fprintf(out, "%5s  %-20s%s\n", percent(share).text,
+            spaced(stall_labels[main_stall(line->total.stalls)].name).text,
+            place_words(line->file, line->line, 50).text);
+  }
+  free(shares);
+  free(lines.list.items);
+}
+
+static void print_buffers(FILE *out, const struct kernel *kernel) {
+  for (size_t i = 0; i < kernel->buffers.count; i++) {
+    const struct buffer_digest *buffer = &kernel->buffers.items[i];
+    fprintf(out, "%s%-*s", i ? "" : "\n", LABEL_WIDTH, i ? "" : "Buffers");
+    print_cell(out, buffer->name ? buffer->name : words_of("argument %u", buffer->arg).text, 15);
+    fprintf(out, " CRC-32 %08x  sum %.10g\n", buffer->crc32, buffer->sum);
+  }
+}
+
+void print_kernel(FILE *out, const struct config *config, const struct kernel_result *kernel) {
+  print_row(out, NULL, "%s", verdict_of(config, kernel).text);
+  print_notes(out, config, kernel, 1);
+  fputc('\n', out);
+  print_launch(out, config, kernel);
+  print_busiest(out, kernel);
+  print_memory(out, config, kernel);
+  print_policy_counters(out, config->policy, &kernel->counters);
+  print_stalls(out, &kernel->counters);
+  print_instructions(out, kernel);
+  print_lines(out, kernel);
+  print_buffers(out, kernel->kernel);
+}

@@ -1,0 +1,114 @@
+#include "report/metrics.h"
+
+#include "policy/registry.h"
+
+#include <stdio.h>
+
+static void add(struct metrics *metrics, const char *group, const char *name, double value,
+                bool is_count) {
+  struct metric metric = {.value = value, .is_count = is_count};
+  snprintf(metric.key, sizeof metric.key, "%s%s", group, name);
+  LIST_APPEND(metrics->list, metric);
+}
+
+static void add_count(struct metrics *metrics, const char *key, uint64_t value) {
+  add(metrics, "", key, (double)value, true);
+}
+
+static void add_real(struct metrics *metrics, const char *key, double value) {
+  add(metrics, "", key, value, false);
+}
+
+struct rates rates_of(const struct config *config, const struct kernel_result *kernel) {
+  const struct counters *counters = &kernel->counters;
+  uint64_t sm_cycles = kernel->active_cycles * kernel->sms_used;
+  uint64_t eligible = counters->stalls[STALL_SELECTED] + counters->stalls[STALL_NOT_SELECTED];
+  uint64_t dram_bytes = (counters->dram.read_sectors + counters->dram.write_sectors) * SECTOR_BYTES;
+  uint64_t global_sectors = counters->l1.load_sectors + counters->l1.store_sectors;
+  double warps = ratio(counters->resident_warp_cycles, counters->sm_active_cycles);
+  return (struct rates){
+      .microseconds = ratio(kernel->cycles, config->gpu.clock),
+      .ipc = ratio(counters->warp_instructions, sm_cycles),
+      .lanes = ratio(counters->thread_instructions, counters->warp_instructions),
+      .eligible_warps = ratio(eligible, counters->sm_active_cycles * config->sm.schedulers),
+      .warps_per_sm = warps,
+      .achieved_occupancy = warps / config->sm.max_warps,
+      .waves = ratio(counters->blocks, (uint64_t)kernel->occupancy.blocks_per_sm * config->gpu.sms),
+      .sm_activity = ratio(counters->sm_active_cycles, sm_cycles),
+      .l1_hit_rate = ratio(counters->l1.load_hits, counters->l1.load_sectors),
+      .l2_hit_rate = ratio(counters->l2.read_hits, counters->l2.read_sectors),
+      .sector_efficiency =
+          ratio(counters->l1.load_bytes + counters->l1.store_bytes, global_sectors * SECTOR_BYTES),
+      .dram_gb_per_s = ratio(dram_bytes, kernel->active_cycles) * config->gpu.clock / 1000};
+}
+
+struct metrics metrics_of(const struct config *config, const struct kernel_result *kernel) {
+  struct metrics metrics = {0};
+  struct rates rates = rates_of(config, kernel);
+  add_count(&metrics, "cycles", kernel->cycles);
+  add_count(&metrics, "active_cycles", kernel->active_cycles);
+  add_real(&metrics, "microseconds", rates.microseconds);
+  add_real(&metrics, "ipc", rates.ipc);
+  add_real(&metrics, "lanes_per_instruction", rates.lanes);
+  add_real(&metrics, "eligible_warps_per_scheduler", rates.eligible_warps);
+  add_count(&metrics, "sms_used", kernel->sms_used);
+  add_real(&metrics, "waves", rates.waves);
+  add_count(&metrics, "occupancy.blocks_per_sm", kernel->occupancy.blocks_per_sm);
+  add_count(&metrics, "occupancy.warps_per_sm", kernel->occupancy.warps_per_sm);
+  add_real(&metrics, "occupancy.theoretical", kernel->occupancy.theoretical);
+  add_real(&metrics, "occupancy.achieved", rates.achieved_occupancy);
+  for (size_t i = 0; i < counter_count; i++) {
+    uint64_t value;
+    memcpy(&value, (const char *)&kernel->counters + counter_table[i].offset, sizeof value);
+    add_count(&metrics, counter_table[i].key, value);
+  }
+  add_count(&metrics, "l1.size_bytes", kernel->l1_bytes);
+  add_real(&metrics, "l1.hit_rate", rates.l1_hit_rate);
+  add_real(&metrics, "l1.sector_efficiency", rates.sector_efficiency);
+  add_real(&metrics, "l2.hit_rate", rates.l2_hit_rate);
+  add_real(&metrics, "dram.gb_per_s", rates.dram_gb_per_s);
+  for (size_t i = 0; i < RESOURCE_COUNT; i++)
+    add(&metrics, "utilization.", resource_labels[i].name, kernel->utilization[i], false);
+  for (size_t i = 0; i < policy_counter_count(config->policy); i++)
+    add(&metrics, "policy.", config->policy->counters[i], (double)kernel->counters.policy[i], true);
+  return metrics;
+}
+
+const struct kernel_result *longest_kernel(const struct result *result) {
+  const struct kernel_result *longest = NULL;
+  for (size_t i = 0; i < result->kernels.count; i++) {
+    const struct kernel_result *kernel = &result->kernels.items[i];
+    if (!longest || kernel->cycles > longest->cycles) longest = kernel;
+  }
+  return longest;
+}
+
+static void add_counters(struct counters *total, const struct counters *part) {
+  uint64_t sums[sizeof *total / sizeof(uint64_t)], terms[LENGTH(sums)];
+  memcpy(sums, total, sizeof sums);
+  memcpy(terms, part, sizeof terms);
+  for (size_t i = 0; i < LENGTH(sums); i++) sums[i] += terms[i];
+  memcpy(total, sums, sizeof sums);
+}
+
+struct kernel_result whole_run(const struct result *result) {
+  const struct kernel_result *longest = longest_kernel(result);
+  if (!longest) return (struct kernel_result){.cycles = result->cycles};
+  struct kernel_result run = *longest;
+  run.start_cycle = run.active_cycles = 0;
+  run.cycles = run.end_cycle = result->cycles;
+  run.counters = (struct counters){0};
+  double busy_cycles[RESOURCE_COUNT] = {0};
+  for (size_t i = 0; i < result->kernels.count; i++) {
+    const struct kernel_result *kernel = &result->kernels.items[i];
+    add_counters(&run.counters, &kernel->counters);
+    run.active_cycles += kernel->active_cycles;
+    run.sms_used = max_u32(run.sms_used, kernel->sms_used);
+    for (size_t j = 0; j < RESOURCE_COUNT; j++)
+      busy_cycles[j] += kernel->utilization[j] * (double)kernel->active_cycles;
+  }
+  for (size_t j = 0; j < RESOURCE_COUNT; j++)
+    run.utilization[j] = busy_cycles[j] * ratio(1, run.active_cycles);
+  run.active_cycles = min_u64(run.active_cycles, run.cycles); /* streams overlap */
+  return run;
+}

@@ -1,0 +1,94 @@
+#include "base/text.h"
+#include "report/layout.h"
+#include "report/metrics.h"
+#include "report/report.h"
+#include "report/verdict.h"
+#include "report/words.h"
+
+enum { MAX_NOTES = 5, MAX_NAME_WIDTH = 60 };
+
+struct notes {
+  char *shown[MAX_NOTES];
+  size_t count; /* those left out too */
+};
+
+static void print_note(FILE *out, struct notes *notes, const char *label, const char *text) {
+  for (size_t i = 0; i < notes->count && i < MAX_NOTES; i++)
+    if (strcmp(notes->shown[i], text) == 0) return;
+  if (notes->count == 0) fputc('\n', out);
+  if (notes->count < MAX_NOTES) {
+    print_row(out, label, "%s", text);
+    notes->shown[notes->count] = copy_text(text);
+  }
+  notes->count++;
+}
+
+void print_notes(FILE *out, const struct config *config, const struct kernel_result *kernels,
+                 size_t count) {
+  struct notes notes = {0};
+  for (const struct kernel_result *kernel = kernels; kernel < kernels + count; kernel++) {
+    struct words note = generation_note(config, kernel);
+    if (note.text[0]) print_note(out, &notes, "Note", note.text);
+    for (size_t i = 0; i < kernel->kernel->warnings.count; i++)
+      print_note(out, &notes, "Warning", kernel->kernel->warnings.items[i]);
+  }
+  if (notes.count > MAX_NOTES)
+    print_row(out, "", "and %s more, which --json lists", grouped(notes.count - MAX_NOTES).text);
+  for (size_t i = 0; i < MAX_NOTES; i++) free(notes.shown[i]);
+}
+
+static void print_heading(FILE *out, const struct config *config, const char *subject,
+                          uint64_t cycles, uint64_t launch_cycles) {
+  char *name = shortened_text(subject, MAX_NAME_WIDTH);
+  struct words launch = words_of(" (%s to launch)", grouped(launch_cycles).text);
+  print_row(out, NULL, "%s on %s: %s%s, %s", name, config->name, counted(cycles, "cycle").text,
+            launch_cycles ? launch.text : "", duration(ratio(cycles, config->gpu.clock)).text);
+  fputc('\n', out);
+  free(name);
+}
+
+static void print_kernels(FILE *out, const struct simulation *simulation) {
+  const struct result *result = &simulation->result;
+  print_heading(out, simulation->config, counted(result->kernels.count, "kernel").text,
+                result->cycles, 0);
+  const struct kernel_result *longest = longest_kernel(result);
+  if (!longest) return;
+  char *name = shortened_text(longest->kernel->name, MAX_NAME_WIDTH);
+  print_row(out, NULL, "The longest is number %zu, %s. %s",
+            (size_t)(longest - result->kernels.items) + 1, name,
+            verdict_of(simulation->config, longest).text);
+  free(name);
+  print_notes(out, simulation->config, result->kernels.items, result->kernels.count);
+  fputc('\n', out);
+  print_kernel_table(out, simulation);
+}
+
+static void print_explanation(FILE *out, const struct explanation *explanation) {
+  enum { QUESTION_WIDTH = 54 };
+  fprintf(out, "\n%-*s %15s %7s\n", QUESTION_WIDTH + 2, "What if", "cycles", "speed");
+  for (size_t i = 0; i < explanation->what_ifs.count; i++) {
+    const struct what_if *what_if = &explanation->what_ifs.items[i];
+    fputs("  ", out);
+    print_cell(out, what_if->question.text, QUESTION_WIDTH);
+    if (what_if->skipped)
+      fprintf(out, " %23s\n", what_if->skipped);
+    else
+      fprintf(out, " %15s %6.2fx\n", grouped(what_if->cycles).text, what_if->speedup);
+  }
+  fputc('\n', out);
+  print_row(out, NULL, "%s", explanation->conclusion);
+}
+
+void print_text_report(FILE *out, const struct report *report) {
+  const struct simulation *simulation = report->simulation;
+  const struct kernel_result *kernel =
+      simulation->result.kernels.count == 1 ? simulation->result.kernels.items : report->chosen;
+  if (kernel) {
+    print_heading(out, simulation->config, kernel->kernel->name, kernel->cycles,
+                  kernel->cycles - kernel->active_cycles);
+    print_kernel(out, simulation->config, kernel);
+  } else {
+    print_kernels(out, simulation);
+  }
+  if (report->explanation) print_explanation(out, report->explanation);
+}

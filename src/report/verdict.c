@@ -1,0 +1,232 @@
+/* A unit near its peak bounds the kernel. If none is, warps are waiting: the verdict names what
+ * for, and why there are not enough others to fill the gaps. */
+#include "report/verdict.h"
+
+#include "report/metrics.h"
+#include "report/words.h"
+
+/* Queues make the last quarter of a peak hard to reach. */
+#define NEAR_PEAK 0.72
+
+struct evidence {
+  const struct config *config;
+  const struct kernel_result *kernel;
+  const struct counters *counters;
+  struct rates rates;
+};
+
+#define SAY(verdict, ...) append_text((verdict)->text, sizeof(verdict)->text, __VA_ARGS__)
+
+static void bound_by(struct verdict *verdict, const char *bound) {
+  verdict->bound = bound;
+  SAY(verdict, "%s by %s: ", verdict->text[0] ? " The rest is bound" : "Bound", bound);
+}
+
+static enum resource busiest_resource(const struct kernel_result *kernel) {
+  enum resource busiest = RESOURCE_ISSUE;
+  for (enum resource resource = 0; resource < RESOURCE_COUNT; resource++)
+    if (kernel->utilization[resource] > kernel->utilization[busiest]) busiest = resource;
+  return busiest;
+}
+
+static bool is_in_sm(enum resource resource) { return resource <= RESOURCE_L1; }
+
+static bool has_bank_conflicts(const struct counters *counters) {
+  return ratio(counters->shared.conflicts, counters->l1.wavefronts) > 0.3;
+}
+
+static bool is_scattered(const struct evidence *evidence) {
+  const struct counters *counters = evidence->counters;
+  uint64_t requests = counters->l1.load_requests + counters->l1.store_requests;
+  return evidence->rates.sector_efficiency < 0.5 &&
+         counters->l1.load_sectors + counters->l1.store_sectors > 4 * requests;
+}
+
+static void advise_on_traffic(struct verdict *verdict, const struct evidence *evidence,
+                              const char *otherwise) {
+  const struct counters *counters = evidence->counters;
+  uint64_t local = counters->l1.local_load_sectors + counters->l1.local_store_sectors;
+  double local_share = ratio(local, local + counters->l1.load_sectors + counters->l1.store_sectors);
+  if (local_share > 0.5)
+    SAY(verdict, " Local memory (spills and indexed arrays) makes %s of the traffic.",
+        percent(local_share).text);
+  else if (is_scattered(evidence))
+    SAY(verdict, " Warps use only %s of the bytes in the sectors they touch: coalesce them.",
+        percent(evidence->rates.sector_efficiency).text);
+  else
+    SAY(verdict, " %s", otherwise);
+}
+
+static void advise_on_instructions(struct verdict *verdict, const struct evidence *evidence) {
+  uint32_t warp_size = evidence->config->sm.warp_size;
+  if (evidence->rates.lanes < 0.7 * warp_size)
+    SAY(verdict, " Only %.1f of %u lanes are active on average, and idle lanes cost as much.",
+        evidence->rates.lanes, warp_size);
+  else
+    SAY(verdict, " Latency is hidden; it would take fewer instructions to go faster.");
+}
+
+static void judge_l1(struct verdict *verdict, const struct evidence *evidence, const char *use) {
+  const struct counters *counters = evidence->counters;
+  if (has_bank_conflicts(counters)) {
+    bound_by(verdict, "bank conflicts");
+    SAY(verdict, "shared memory is %s busy, and an access takes %.1f passes on average.", use,
+        ratio(counters->shared.wavefronts, counters->shared.requests));
+    SAY(verdict, " Pad the array or change its indexing.");
+  } else if (2 * counters->shared.wavefronts > counters->l1.wavefronts) {
+    bound_by(verdict, "shared bandwidth");
+    SAY(verdict, "shared memory is %s busy. Keep more in registers, or use wider accesses.", use);
+  } else {
+    bound_by(verdict, "L1 bandwidth");
+    SAY(verdict, "the L1 is %s busy.", use);
+    advise_on_traffic(verdict, evidence, "Keep more in registers, or touch fewer lines at once.");
+  }
+}
+
+static void judge_throughput(struct verdict *verdict, const struct evidence *evidence,
+                             enum resource resource) {
+  struct words use = percent(evidence->kernel->utilization[resource]);
+  switch (resource) {
+  case RESOURCE_L1: judge_l1(verdict, evidence, use.text); break;
+  case RESOURCE_DRAM:
+    bound_by(verdict, "DRAM bandwidth");
+    SAY(verdict, "%s GB/s is %s of the peak.",
+        grouped((uint64_t)(evidence->rates.dram_gb_per_s + 0.5)).text, use.text);
+    advise_on_traffic(verdict, evidence, "It would take fewer bytes to go much faster.");
+    break;
+  case RESOURCE_CROSSBAR:
+  case RESOURCE_L2:
+  case RESOURCE_L2_LINK:
+    bound_by(verdict, "L2 bandwidth");
+    SAY(verdict, "the %s is %s busy.", resource_words(resource), use.text);
+    advise_on_traffic(verdict, evidence, "Reuse more data in L1 or shared memory.");
+    break;
+  case RESOURCE_ATOMICS:
+    bound_by(verdict, "atomics");
+    SAY(verdict, "L2's atomic units are %s busy. Combine values within the block first.", use.text);
+    break;
+  case RESOURCE_BLOCK_LAUNCH:
+    bound_by(verdict, "block launch");
+    SAY(verdict, "starting %s takes %s of the time. Use larger blocks, or give each more work.",
+        counted(evidence->counters->blocks, "block").text, use.text);
+    break;
+  case RESOURCE_ISSUE:
+    bound_by(verdict, "instruction issue");
+    SAY(verdict, "%s of the issue slots are used.", use.text);
+    advise_on_instructions(verdict, evidence);
+    break;
+  default:
+    bound_by(verdict, "arithmetic");
+    SAY(verdict, "the %s is %s busy.", resource_words(resource), use.text);
+    advise_on_instructions(verdict, evidence);
+  }
+}
+
+/* The states in which a warp waits for something other than its turn. */
+static const struct wait {
+  const char *bound, *activity, *advice;
+  bool more_warps_help;
+} waits[STALL_COUNT] = {
+    [STALL_WAIT] = {"arithmetic latency", "waiting for an earlier result",
+                    "independent instructions", true},
+    [STALL_LONG_SCOREBOARD] = {"memory latency", "waiting for loads", "more loads in flight", true},
+    [STALL_SHORT_SCOREBOARD] = {"on-chip latency",
+                                "waiting for shared memory, shuffles or special functions",
+                                "independent instructions", true},
+    [STALL_MATH_PIPE_THROTTLE] = {"arithmetic", "waiting for a busy pipe",
+                                  "work spread more evenly over schedulers and time", false},
+    [STALL_MIO_THROTTLE] = {"memory queues", "behind a full shared-memory queue",
+                            "fewer, wider accesses", false},
+    [STALL_LG_THROTTLE] = {"memory queues", "behind a full queue of global accesses",
+                           "fewer, wider accesses", false},
+    [STALL_BARRIER] = {"barriers", "at barriers", "smaller blocks, or more even work", false},
+    [STALL_MEMBAR] = {"memory fences", "at fences", "fewer fences", true},
+    [STALL_BRANCH_RESOLVING] = {"branch latency", "waiting for branches", "unrolled loops", true},
+    [STALL_NO_INSTRUCTION] = {"instruction fetch", "waiting for instructions",
+                              "shorter code or fewer jumps", false},
+    [STALL_IMC_MISS] = {"constant misses", "waiting for constants", "fewer constants", false},
+    [STALL_DRAIN] = {"store latency", "waiting for their last stores", "more work for each", true},
+};
+
+static bool leaves_sms_idle(const struct config *config, const struct kernel_result *kernel) {
+  return kernel->sms_used < 0.9 * config->gpu.sms;
+}
+
+bool grid_is_small(const struct config *config, const struct kernel_result *kernel) {
+  return rates_of(config, kernel).waves <= 0.75 || leaves_sms_idle(config, kernel);
+}
+
+bool lacks_warps(const struct config *config, const struct kernel_result *kernel) {
+  enum resource busiest = busiest_resource(kernel);
+  return grid_is_small(config, kernel) && (kernel->utilization[busiest] < NEAR_PEAK ||
+                                           (is_in_sm(busiest) && leaves_sms_idle(config, kernel)));
+}
+
+static void explain_supply_of_warps(struct verdict *verdict, const struct evidence *evidence) {
+  const struct kernel_result *kernel = evidence->kernel;
+  const struct occupancy *occupancy = &kernel->occupancy;
+  if (grid_is_small(evidence->config, kernel))
+    SAY(verdict, " The grid has too few warps to hide that: %s.",
+        supply_words(evidence->config, kernel).text);
+  else if (occupancy->theoretical < 0.9)
+    SAY(verdict, " With its %s, an SM holds only %u of %u warps to hide that.",
+        limit_words(occupancy->limited_by).text, occupancy->warps_per_sm,
+        evidence->config->sm.max_warps);
+  else if (evidence->rates.achieved_occupancy < 0.6 * occupancy->theoretical)
+    SAY(verdict, " Short or uneven blocks leave only %.0f of %u warps resident on average.",
+        evidence->rates.warps_per_sm, occupancy->warps_per_sm);
+}
+
+static void judge_latency(struct verdict *verdict, const struct evidence *evidence) {
+  const struct counters *counters = evidence->counters;
+  enum stall longest = STALL_WAIT;
+  for (enum stall stall = 0; stall < STALL_COUNT; stall++)
+    if (waits[stall].bound && counters->stalls[stall] > counters->stalls[longest]) longest = stall;
+  const struct wait *wait = &waits[longest];
+  bool on_shared = longest == STALL_SHORT_SCOREBOARD || longest == STALL_MIO_THROTTLE;
+  if (on_shared && has_bank_conflicts(counters)) {
+    judge_throughput(verdict, evidence, RESOURCE_L1);
+    return;
+  }
+  bound_by(verdict, wait->bound);
+  SAY(verdict, "warps spend %s of their time %s.",
+      percent(ratio(counters->stalls[longest], counters->resident_warp_cycles)).text,
+      wait->activity);
+  if (wait->more_warps_help) explain_supply_of_warps(verdict, evidence);
+  struct words advice = words_of("Try %s.", wait->advice);
+  if (longest == STALL_LONG_SCOREBOARD || longest == STALL_LG_THROTTLE)
+    advise_on_traffic(verdict, evidence, advice.text);
+  else
+    SAY(verdict, " %s", advice.text);
+}
+
+struct verdict verdict_of(const struct config *config, const struct kernel_result *kernel) {
+  if (kernel->counters.warp_instructions == 0 && kernel->active_cycles <= kernel->cycles / 2)
+    return (struct verdict){"launch cost", "Bound by launch cost: the kernel issues nothing."};
+  struct evidence evidence = {config, kernel, &kernel->counters, rates_of(config, kernel)};
+  struct verdict verdict = {0};
+  uint64_t launch_cycles = kernel->cycles - kernel->active_cycles;
+  if (launch_cycles > kernel->active_cycles) {
+    bound_by(&verdict, "launch cost");
+    SAY(&verdict, "%s of the cycles go to starting any kernel.", grouped(launch_cycles).text);
+  }
+  const char *first_bound = verdict.bound;
+
+  enum resource busiest = busiest_resource(kernel);
+  double activity = evidence.rates.sm_activity;
+  bool is_saturated = kernel->utilization[busiest] >= NEAR_PEAK;
+  bool busy_sms_are_saturated =
+      is_in_sm(busiest) && kernel->utilization[busiest] >= NEAR_PEAK * activity && activity > 0;
+  if (is_saturated || busy_sms_are_saturated)
+    judge_throughput(&verdict, &evidence, busiest);
+  else
+    judge_latency(&verdict, &evidence);
+
+  if (busy_sms_are_saturated && leaves_sms_idle(config, kernel))
+    SAY(&verdict, " But only %u of %u SMs got a block.", kernel->sms_used, config->gpu.sms);
+  else if (!is_saturated && activity < 0.8 && kernel->sms_used > 1)
+    SAY(&verdict, " SMs stand empty for %s of the time, as some finish before others.",
+        percent(1 - activity).text);
+  if (first_bound) verdict.bound = first_bound;
+  return verdict;
+}
