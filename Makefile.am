@@ -19,7 +19,8 @@ dist_check_SCRIPTS =
 TESTS = $(check_PROGRAMS) $(dist_check_SCRIPTS)
 LDADD = libsupport.la libcore.la $(CHECK_LIBS)
 check_LTLIBRARIES = libsupport.la
-libsupport_la_SOURCES = tests/support/support.c tests/support/support.h
+libsupport_la_SOURCES = tests/support/support.c tests/support/support.h \
+	tests/support/simulate.c tests/support/simulate.h
 libsupport_la_CPPFLAGS = $(AM_CPPFLAGS) -DSOURCE_DIR='"$(abs_srcdir)"'
 AM_TESTS_ENVIRONMENT = export SIMT_SIM='$(abs_builddir)/simt-sim' SOURCE_DIR='$(abs_srcdir)';
 

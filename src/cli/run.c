@@ -1,29 +1,93 @@
 /* simt-sim [run]: simulate and report. */
 #include "cli/cli.h"
+#include "cli/progress.h"
+#include "report/report.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { OPTION_JSON = 0x100, OPTION_EXPLAIN };
 
 struct run_arguments {
   struct common_options common;
   const char *input;
+  bool json, explain;
 };
 
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
   struct run_arguments *arguments = state->input;
   switch (key) {
-  case ARGP_KEY_INIT: state->child_inputs[0] = &arguments->common; return 0;
-  case ARGP_KEY_END: cli_require_config(state, &arguments->common); return 0;
+  case ARGP_KEY_INIT: state->child_inputs[0] = &arguments->common; break;
+  case ARGP_KEY_END: cli_require_config(state, &arguments->common); break;
+  case OPTION_JSON: arguments->json = true; break;
+  case OPTION_EXPLAIN: arguments->explain = true; break;
   default: return cli_parse_input(key, argument, state, &arguments->input);
   }
+  return 0;
+}
+
+static bool copy_stream(FILE *from, FILE *to) {
+  char buffer[1 << 16];
+  for (size_t size; (size = fread(buffer, 1, sizeof buffer, from)) > 0;)
+    if (fwrite(buffer, 1, size, to) != size) return false;
+  return !ferror(from) && fseek(to, 0, SEEK_SET) == 0;
+}
+
+/* --explain reads the input several times, so a pipe is saved, and becomes standard input. */
+static bool make_rereadable(const char **input, struct simt_error *error) {
+  bool is_standard_input = strcmp(*input, "-") == 0;
+  struct stat status;
+  if (!is_standard_input && (stat(*input, &status) != 0 || !S_ISFIFO(status.st_mode))) return true;
+  FILE *pipe = is_standard_input ? stdin : fopen(*input, "r"), *saved = tmpfile();
+  bool done = pipe && saved && copy_stream(pipe, saved) && dup2(fileno(saved), STDIN_FILENO) >= 0;
+  if (!done) fail_at(error, *input, 0, "cannot save a copy for --explain: %s", strerror(errno));
+  if (pipe && !is_standard_input) fclose(pipe);
+  if (saved) fclose(saved);
+  *input = "-";
+  return done;
+}
+
+static bool run_and_report(const struct run_arguments *arguments, struct simulation *simulation,
+                           struct simt_error *error) {
+  struct progress progress;
+  progress_start(&progress, &simulation->options);
+  bool done = simulation_run(simulation, error);
+  progress_end(&progress);
+
+  struct explanation explanation = {0};
+  struct report report = {simulation, .explanation = arguments->explain ? &explanation : NULL};
+  done = done && (!arguments->explain || explain(simulation, report.chosen, &explanation, error));
+  if (done) (arguments->json ? print_json_report : print_text_report)(stdout, &report);
+  free(explanation.what_ifs.items);
+  return done;
+}
+
+static bool run(struct run_arguments *arguments, struct simt_error *error) {
+  struct config config;
+  if (!cli_load_config(&arguments->common, &config, error)) return false;
+  if (arguments->explain && !make_rereadable(&arguments->input, error)) return false;
+  struct simulation simulation = cli_simulation(&arguments->common, &config, arguments->input);
+  bool done = run_and_report(arguments, &simulation, error);
+  simulation_close(&simulation);
+  return done;
 }
 
 int run_command(int argc, char **argv) {
-  static const struct argp parser = {.parser = parse_option,
+  static const struct argp_option options[] = {
+      {"json", OPTION_JSON, NULL, 0, "Print the report as one JSON document", 0},
+      {"explain", OPTION_EXPLAIN, NULL, 0,
+       "Simulate again without each obstacle, and say what that would gain", 0},
+      {0}};
+  static const struct argp parser = {.options = options,
+                                     .parser = parse_option,
                                      .args_doc = "INPUT",
                                      .doc = "Simulate INPUT on a GPU, cycle by cycle.",
                                      .children = simulation_options};
   struct run_arguments arguments = {0};
   cli_parse(&parser, argc, argv, &arguments);
   struct simt_error error;
-  fail_at(&error, arguments.input, 0, "this build has no timing model");
+  bool done = run(&arguments, &error);
   common_options_free(&arguments.common);
-  return cli_fail(&error);
+  return done ? SIMT_OK : cli_fail(&error);
 }
