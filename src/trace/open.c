@@ -1,4 +1,5 @@
 /* Tells the kinds of input apart: launch files by their suffix, and the rest by how they start. */
+#include "trace/accelsim/accelsim.h"
 #include "trace/launch/launch.h"
 #include "trace/text/text.h"
 
@@ -25,8 +26,13 @@ struct workload *workload_open(const char *path, const struct workload_options *
             "code needs a grid and arguments; name it in a launch file (see doc/cuda.md)");
     return NULL;
   }
+  struct stat status;
+  if (has_suffix(path, ".tracez") || (stat(path, &status) == 0 && S_ISDIR(status.st_mode)))
+    return accelsim_open_path(path, options, error);
 
   struct lines *lines = lines_open(path, error);
   if (!lines) return NULL;
+  if (lines_fill(lines, error) && accelsim_recognises(lines))
+    return accelsim_open(lines, options, error);
   return text_open(lines, options, error);
 }

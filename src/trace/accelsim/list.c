@@ -1,0 +1,164 @@
+/* The command list. Its kernels go on one stream, as Accel-Sim runs them by default: the list does
+ * not record the events and synchronisations that would keep other streams in order. */
+#include "trace/accelsim/kernel.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#define MAX_COPY_BYTES (UINT64_C(1) << 40)
+
+struct list_entry {
+  struct command command; /* a kernel is opened when it is asked for */
+  char *path;
+};
+
+struct trace_list {
+  struct workload workload;
+  LIST(struct list_entry) entries;
+  size_t next;
+};
+
+static bool starts_with(const char *text, const char *prefix) {
+  return strncasecmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static const char *first_text(const struct lines *lines) {
+  return lines->next ? lines->next + strspn(lines->next, " \t\n") : "";
+}
+
+bool accelsim_recognises(const struct lines *lines) {
+  const char *text = first_text(lines);
+  size_t length = strcspn(text, " \t\n");
+  return (*text == '-' && isalpha((unsigned char)text[1])) || starts_with(text, "Memcpy") ||
+         starts_with(text, "cuda") ||
+         (starts_with(text, "kernel") && memmem(text, length, ".trace", strlen(".trace")));
+}
+
+/* A file may have been compressed since it was listed. Returns NULL, with errno set, if absent. */
+static char *find_file(const char *folder, int folder_length, const char *name) {
+  static const char *const suffixes[] = {"", ".xz", ".gz", ".zst"};
+  for (size_t i = 0; i < LENGTH(suffixes); i++) {
+    char *path = format_text("%.*s%s%s", folder_length, folder, name, suffixes[i]);
+    if (stat(path, &(struct stat){0}) == 0) return path;
+    free(path);
+  }
+  return NULL;
+}
+
+static struct lines *open_lines(const char *path, struct simt_error *error) {
+  const char *suffix = strrchr(path, '.');
+  if (!suffix || strcasecmp(suffix, ".tracez") != 0) return lines_open(path, error);
+  fail_at(error, path, 0, "the .tracez container cannot be read yet; group the trace as .traceg");
+  return NULL;
+}
+
+static bool next_command(struct workload *workload, struct command *command,
+                         struct simt_error *error) {
+  struct trace_list *list = (struct trace_list *)workload;
+  *command = (struct command){.kind = COMMAND_END};
+  if (list->next == list->entries.count) return true;
+  struct list_entry *entry = &list->entries.items[list->next++];
+  if (entry->path) {
+    struct lines *lines = open_lines(entry->path, error);
+    entry->command.kernel = lines ? (struct kernel *)trace_kernel_open(lines, error) : NULL;
+    if (!entry->command.kernel) return false;
+  }
+  *command = entry->command;
+  return true;
+}
+
+static void close_list(struct workload *workload) {
+  struct trace_list *list = (struct trace_list *)workload;
+  for (size_t i = 0; i < list->entries.count; i++) {
+    struct list_entry *entry = &list->entries.items[i];
+    if (entry->command.kernel) trace_kernel_destroy((struct trace_kernel *)entry->command.kernel);
+    free(entry->path);
+  }
+  free(list->entries.items);
+  free(list);
+}
+
+static bool parse_copy(const char *line, struct command *copy) {
+  *copy = (struct command){.kind = COMMAND_COPY_TO_DEVICE};
+  int length = 0;
+  sscanf(line + strlen("MemcpyHtoD"), " ,%" SCNx64 " ,%" SCNu64 "%n", &copy->address, &copy->bytes,
+         &length);
+  return length > 0 && !line[strlen("MemcpyHtoD") + (size_t)length] &&
+         copy->bytes <= MAX_COPY_BYTES && copy->address + copy->bytes >= copy->address;
+}
+
+/* Lines that are neither copies nor kernels come from forks of the tracer, and are skipped. */
+static bool read_list(struct trace_list *list, struct lines *lines, struct simt_error *error) {
+  const char *slash = strrchr(lines->name, '/');
+  int folder_length = slash ? (int)(slash + 1 - lines->name) : 0;
+  bool has_kernel = false;
+  for (char *line; (line = lines_next(lines, error));) {
+    line = trim_space(line);
+    struct list_entry entry = {.command.kind = COMMAND_KERNEL};
+    if (starts_with(line, "MemcpyHtoD")) {
+      if (!parse_copy(line, &entry.command))
+        return fail_at(error, lines->name, lines->number,
+                       "expected MemcpyHtoD,0xADDRESS,BYTES with at most 2^40 bytes");
+    } else if (starts_with(line, "kernel") || (*line != '#' && strstr(line, ".trace"))) {
+      entry.path = find_file(lines->name, *line == '/' ? 0 : folder_length, line);
+      if (!entry.path)
+        return fail_at(error, lines->name, lines->number,
+                       "cannot open %s: %s; put it beside this list", line, strerror(errno));
+      has_kernel = true;
+    } else {
+      continue;
+    }
+    LIST_APPEND(list->entries, entry);
+  }
+  return !lines->failed &&
+         (has_kernel || fail_at(error, lines->name, 0, "the list names no kernel file"));
+}
+
+static bool check_options(const char *name, const struct workload_options *options,
+                          struct simt_error *error) {
+  if (options->parameter_count > 0)
+    return fail(error, SIMT_BAD_USAGE, "%s: an Accel-Sim trace has no parameter '%s'", name,
+                options->parameters[0].name);
+  return options->warp_size == ACCELSIM_LANES ||
+         fail_at(error, name, 0, "its warps have %d lanes and the GPU's %u; choose another GPU",
+                 ACCELSIM_LANES, options->warp_size);
+}
+
+struct workload *accelsim_open(struct lines *lines, const struct workload_options *options,
+                               struct simt_error *error) {
+  struct trace_list *list = allocate(1, sizeof *list);
+  list->workload = (struct workload){.next_command = next_command, .close = close_list};
+  bool opened = check_options(lines->name, options, error);
+  if (opened && lines_fill(lines, error) && *first_text(lines) == '-') {
+    struct kernel *kernel = (struct kernel *)trace_kernel_open(lines, error);
+    LIST_APPEND(list->entries, (struct list_entry){.command = {COMMAND_KERNEL, .kernel = kernel}});
+    opened = kernel;
+  } else {
+    opened = opened && read_list(list, lines, error);
+    lines_close(lines);
+  }
+  if (opened) return &list->workload;
+  close_list(&list->workload);
+  return NULL;
+}
+
+struct workload *accelsim_open_path(const char *path, const struct workload_options *options,
+                                    struct simt_error *error) {
+  struct stat status;
+  char *list = NULL;
+  if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+    int length = (int)strlen(path);
+    list = find_file(path, length - (path[length - 1] == '/'), "/kernelslist.g");
+    if (!list) {
+      fail_at(error, path, 0, "the folder has no kernelslist.g; name a grouped trace or a file");
+      return NULL;
+    }
+  }
+  struct lines *lines = open_lines(list ? list : path, error);
+  free(list);
+  return lines ? accelsim_open(lines, options, error) : NULL;
+}

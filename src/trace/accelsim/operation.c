@@ -1,0 +1,102 @@
+/* The opcode and registers that an export writes for an instruction. */
+#include "trace/accelsim/encode.h"
+#include "trace/opcodes.h"
+
+#include <strings.h>
+
+/* Accel-Sim's tables end with Ampere, and it aborts on an opcode that they lack. */
+static const struct {
+  const char *newer, *older;
+} stand_ins[] = {
+    {"VIADD", "IADD3"},   {"VIMNMX", "IMNMX"}, {"VIMNMX3", "IMNMX"},     {"VIADDMNMX", "IMNMX"},
+    {"VHMNMX", "HMNMX2"}, {"QMMA", "HMMA"},    {"REDG", "RED"},          {"STSM", "STS"},
+    {"ULEPC", "UMOV"},    {"FENCE", "MEMBAR"}, {"CGAERRBAR", "ERRBAR"},  {"ELECT", "NOP"},
+    {"ARRIVES", "NOP"},   {"ACQBULK", "NOP"},  {"ENDCOLLECTIVE", "NOP"}, {"PREEXIT", "NOP"},
+};
+
+/* Text traces name arithmetic much as SASS does; these are the exceptions. */
+static const struct {
+  const char *mnemonic, *opcode;
+} text_opcodes[] = {
+    {"iadd", "IADD3"},     {"logic", "LOP3.LUT"}, {"imul", "IMAD"},          {"rcp", "MUFU.RCP"},
+    {"rsqrt", "MUFU.RSQ"}, {"sin", "MUFU.SIN"},   {"cos", "MUFU.COS"},       {"exp", "MUFU.EX2"},
+    {"log", "MUFU.LG2"},   {"hfma", "HFMA2"},     {"mma", "HMMA.16816.F32"}, {"shfl", "SHFL.IDX"},
+    {"bar", "BAR.SYNC"},
+};
+
+bool encodes_as_generic(const struct instruction *instruction) {
+  bool atomic = instruction->class == OP_ATOMIC || instruction->class == OP_REDUCTION;
+  return instruction->space == SPACE_GENERIC || (atomic && instruction->space == SPACE_LOCAL);
+}
+
+static char *text_access_opcode(const struct instruction *instruction) {
+  static const char *const names[][SPACE_GENERIC] = {{"LDG", "LDS", "LDL", "LDC"},
+                                                     {"STG", "STS", "STL"},
+                                                     {"ATOMG.ADD", "ATOMS.ADD", "ATOM.ADD"},
+                                                     {"RED.ADD", "ATOMS.ADD", "ATOM.ADD"}};
+  static const char *const widths[] = {".U8", ".U16", "", ".64", ".128"};
+  return format_text("%s%s%s", names[instruction->class - OP_LOAD][instruction->space],
+                     widths[lowest_bit(instruction->width)],
+                     instruction->skips_l1 ? ".STRONG.GPU" : "");
+}
+
+static char *text_opcode(const struct instruction *instruction) {
+  if (instruction->width > 0) return text_access_opcode(instruction);
+  char *opcode = format_text("%.*s", (int)strcspn(instruction->text, " \t"), instruction->text);
+  for (char *letter = opcode; *letter; letter++) *letter &= ~('a' - 'A');
+  for (size_t i = 0; i < LENGTH(text_opcodes); i++)
+    if (strcasecmp(opcode, text_opcodes[i].mnemonic) == 0) {
+      free(opcode);
+      return copy_text(text_opcodes[i].opcode);
+    }
+  return opcode;
+}
+
+static char *sass_opcode(const char *text) {
+  if (*text == '@') text = skip_space(text + strcspn(text, " \t"));
+  return format_text("%.*s", (int)strcspn(text, " \t;"), text);
+}
+
+static const char *stand_in_for(const char *opcode) {
+  size_t length = strcspn(opcode, ".");
+  for (size_t i = 0; i < LENGTH(stand_ins); i++)
+    if (strncmp(opcode, stand_ins[i].newer, length) == 0 && !stand_ins[i].newer[length])
+      return stand_ins[i].older;
+  return NULL;
+}
+
+static bool is_vector(struct register_range range) {
+  return range.count > 0 && range.first < FIRST_UNIFORM_REGISTER;
+}
+
+char *encode_operation(const struct kernel *kernel, const struct instruction *instruction) {
+  char *opcode = kernel->architecture ? sass_opcode(instruction->text) : text_opcode(instruction);
+  struct opcode_facts facts;
+  opcode_describe(opcode, &(struct instruction){0}, &facts);
+
+  /* Without a destination, a reader would take the first source of some opcodes for one. */
+  char destination[16] = "0";
+  if (facts.result_may_follow_predicate) sprintf(destination, "1 R%d", ACCELSIM_ZERO_REGISTER);
+  for (unsigned i = MAX_DESTINATIONS; i-- > 0;)
+    if (is_vector(instruction->destinations[i]))
+      sprintf(destination, "1 R%u", instruction->destinations[i].first);
+
+  enum { MOST_SOURCES = 4 }; /* that Accel-Sim reads */
+  char sources[MOST_SOURCES * sizeof " R65535"] = "";
+  unsigned count = 0;
+  for (unsigned slot = 0; slot < MAX_SOURCES && count < MOST_SOURCES; slot++) {
+    struct register_range range = instruction->sources[slot];
+    if (!is_vector(range)) continue;
+    /* A group's size follows from its place in the list, so RZ keeps the places before it. */
+    for (; slot < OPERAND_SLOTS && count < slot && facts.source_registers[count] != range.count;
+         count++)
+      sprintf(strchr(sources, '\0'), " R%d", ACCELSIM_ZERO_REGISTER);
+    sprintf(strchr(sources, '\0'), " R%u", range.first);
+    count++;
+  }
+  const char *older = stand_in_for(opcode);
+  char *operation = format_text("%s %s%s%s %u%s", destination, older ? older : "",
+                                older ? ACCELSIM_STAND_IN : "", opcode, count, sources);
+  free(opcode);
+  return operation;
+}
