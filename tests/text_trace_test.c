@@ -1,0 +1,158 @@
+#include "support/drain.h"
+#include "support/support.h"
+
+static const char *steps_of(const char *trace) {
+  return until_test_ends(list_steps(scratch_file("t", trace)));
+}
+
+/* Of a kernel with four threads, whose body starts on line 3. */
+static const char *body_steps(const char *body) {
+  return steps_of(until_test_ends(format_text("kernel k\nblock 4\n%s\n", body)));
+}
+
+static struct workload *open_trace(const char *trace, struct workload_options options) {
+  struct simt_error error;
+  struct workload *workload = workload_open(scratch_file("t", trace), &options, &error);
+  assert_succeeds(workload, error);
+  return workload;
+}
+
+static struct command next_command(struct workload *workload) {
+  struct simt_error error;
+  struct command command;
+  assert_succeeds(workload->next_command(workload, &command, &error), error);
+  return command;
+}
+
+START_TEST(conditions_set_the_mask) {
+  ck_assert_str_eq(body_steps("if tid < 1\nbra\nelse\nif tid & 1\nbar\nend\nend\n"
+                              "if tid > 9\nbar\nend\nif 1\nbra\nelse\nbar\nend"),
+                   "0.0 1 bra\n0.0 a bar\n0.0 f bra\n");
+}
+
+START_TEST(lanes_leave_a_loop_when_their_count_is_up) {
+  ck_assert_str_eq(body_steps("for i in tid - 1\nld.global r0, [i]\nend\nbra\nrepeat -1\nbar\nend"),
+                   "0.0 c ld.global r0, [i] @global 0 0\n0.0 8 ld.global r0, [i] @global 1\n"
+                   "0.0 f bra\n");
+}
+
+START_TEST(a_let_changes_only_the_active_lanes) {
+  assert_contains(body_steps("let a = 1\nrepeat tid\nlet a = a * 2\nend\nld.local r0, [a]"),
+                  "@local 1 2 4 8\n");
+  assert_contains(body_steps("if tid < 2\nlet a = 5\nelse\nlet a = tid\nend\nld.const r0, [a]"),
+                  "@const 5 5 2 3\n");
+  assert_contains(body_steps("let n = 2\nfor i in n\nlet n = n + 10\nend\nld.global r0, [n]"),
+                  "@global 22 22 22 22\n");
+}
+
+START_TEST(addresses_may_be_listed) {
+  assert_contains(body_steps("if tid\nst.global [8, lane, 1 << 40], r0\nend"),
+                  "@global 8 2 1099511627776\n");
+  assert_contains(body_steps("st.global [8, 4], r0"), "t:3: block 0, warp 0: 2 addresses for 4");
+}
+
+START_TEST(coordinates_run_x_fastest) {
+  const char *steps =
+      steps_of("kernel k\ngrid 2, 3\nblock 2, 2, 2\n"
+               "ld.global r0, [tid.z * 100 + tid.y * 10 + tid.x]\n"
+               "ld.local r0, [bid.y * 10 + bid.x]\nld.const r0, [gid]\n"
+               "st.global [gid.y + threads.x * 100], r0\nst.local [threads * sms], 0");
+  assert_contains(steps, "@global 0 1 10 11 100 101 110 111\n5.0 ff ld.local");
+  assert_contains(steps, "@local 21 21");
+  assert_contains(steps, "@const 40 41");
+  assert_contains(steps, "@global 404 404 405 405");
+  assert_contains(steps, "@local 192 192");
+}
+
+START_TEST(the_same_trace_fits_any_warp_size) {
+  for (uint32_t size = 16; size <= 64; size *= 2) {
+    struct workload *workload =
+        open_trace("kernel k\ngrid 3\nblock 100\nrepeat 50\nunroll i in 40\nmov r[i]\nend\nend",
+                   (struct workload_options){.warp_size = size});
+    struct simt_error error;
+    struct drain drain = {0};
+    assert_succeeds(drain_workload(&drain, workload, &error), error);
+    ck_assert_uint_eq(drain.warp_instructions, 3 * divide_up(100, size) * 2000);
+    ck_assert_uint_eq(drain.thread_instructions, 300 * 2000);
+    workload->close(workload);
+  }
+}
+
+START_TEST(headers_have_defaults_and_parameters_can_be_overridden) {
+  struct workload *workload = open_trace(
+      "param B 64\nparam C B + 1\nkernel my #1 # one\nstream 3\nshared C\nblock B\n"
+      "unroll i in 2\nlet n = 4 * i\nld.global.b128.cg r[n], [0], r1\nend\nsync\nkernel a#b\n",
+      (struct workload_options){
+          .parameters = &(struct parameter){"B", "2 * 64"}, .parameter_count = 1, .warp_size = 32});
+  const struct kernel *first = next_command(workload).kernel;
+  ck_assert_str_eq(first->name, "my");
+  ck_assert(first->block[0] == 128 && first->shared_bytes == 129 && first->stream == 3);
+  ck_assert_uint_eq(first->registers, 8);
+  const struct instruction *load = &first->instructions[1];
+  ck_assert(load->width == 16 && load->skips_l1 && load->line == 9 && load->sources[0].first == 1);
+  ck_assert(load->destinations[0].first == 4 && load->destinations[0].count == 4);
+  ck_assert_int_eq(next_command(workload).kind, COMMAND_SYNC);
+  const struct kernel *second = next_command(workload).kernel;
+  ck_assert_str_eq(second->name, "a#b");
+  ck_assert(second->grid[0] == 1 && second->block[0] == 32 && second->stream == 0);
+  ck_assert_int_eq(next_command(workload).kind, COMMAND_END);
+  workload->close(workload);
+
+  struct simt_error error;
+  struct workload_options options = {.parameters = &(struct parameter){"b", "1"},
+                                     .parameter_count = 1};
+  ck_assert(!workload_open(scratch_path("t"), &options, &error));
+  assert_contains(error.message, "no parameter 'b'; did you mean 'B'?");
+}
+
+START_TEST(takes_a_trace_as_people_type_it) {
+  assert_contains(steps_of("\xEF\xBB\xBF\r\nKERNEL k\r\n\tBlock\t2 # two\r\n"
+                           "FFMA R0,R1 , -1.5f,2e3\r\nLD.B64.Global R2,[ 8*TID ]"),
+                  "@global 0 8\n");
+}
+
+START_TEST(loops_that_issue_nothing_do_not_hang) {
+  ck_assert_str_eq(body_steps("repeat 1 << 60\nrepeat 1 << 60\nend\nend\nunroll i in 0\nif i\nend\n"
+                              "mov r[i - 1]\nend\nbra"),
+                   "0.0 f bra\n");
+  assert_contains(body_steps("repeat 1 << 30\nif 0\nbra\nend\nend"), "t:3: block 0, warp 0: over");
+}
+
+START_TEST(errors_name_the_line) {
+  static const char *const cases[][2] = {
+      {"fadx r0", "t:3: unknown instruction 'fadx'; did you mean 'fadd'?"},
+      {"ld r0, [0]", "t:3: the space is missing"},
+      {"ld.global.b24 r0, [0]", "t:3: unknown or repeated suffix"},
+      {"st.const [0], r0", "t:3: constant memory is read-only"},
+      {"st.global [0]", "t:3: expected ',' and the register to store"},
+      {"fadd r0, r1, r2, r3, r4", "t:3: there are over three sources"},
+      {"fadd r0 r1", "t:3: unexpected 'r1'"},
+      {"dadd r255", "t:3: registers end at r255"},
+      {"for i in 2\nmov r[i]\nend", "t:4: a constant is needed"},
+      {"for i in 2\nlet i = 0\nend", "t:4: 'i' cannot be changed"},
+      {"for i in 2\nend\nmov r0, i", "t:5: unknown name 'i'"},
+      {"bra\nif 1\nbra", "t:4: this is never closed"},
+      {"end", "t:3: this 'end' closes nothing"},
+      {"repeat 2\nelse\nend", "t:4: this 'else' has no 'if'"},
+      {"block 8", "t:3: the kernel already has a 'block' line"},
+      {"bra\ngrid 2", "t:4: 'grid' comes too late"},
+      {"grid 0", "t:3: the grid's size is 0"},
+      {"shared 15\nld.shared r0, [4 * tid]", "t:4: block 0, warp 0: 4 bytes at shared address 12"},
+      {"shared 8\nld.shared r0, [tid * tid]", "shared address 9 go past the block's 8"},
+      {"ld.global r0, [tid - 1]", "t:3: block 0, warp 0: the address -1 is negative"},
+      {"ld.global r0, [8 / tid]", "t:3: block 0, warp 0: division by zero"},
+      {"repeat 1 << 41\nbra\nend", "t:1: the kernel would issue over 2^40"},
+      {"repeat tid << 40\nbra\nend", "t:3: block 0, warp 0: the loops make over 2^36"},
+      {"unroll i in 1 << 40\nend", "unrolling makes over"},
+  };
+  for (size_t i = 0; i < LENGTH(cases); i++) assert_contains(body_steps(cases[i][0]), cases[i][1]);
+  assert_contains(steps_of("# nothing\n"), "t: there is no kernel");
+  assert_contains(steps_of("fadd r0\n"), "t:1: expected 'kernel NAME'");
+  assert_contains(body_steps("if tid\nld.global r0, [6 / tid]\nend"), "@global 6 3 2\n");
+}
+
+TEST_MAIN("text trace", conditions_set_the_mask, lanes_leave_a_loop_when_their_count_is_up,
+          a_let_changes_only_the_active_lanes, addresses_may_be_listed, coordinates_run_x_fastest,
+          the_same_trace_fits_any_warp_size, headers_have_defaults_and_parameters_can_be_overridden,
+          takes_a_trace_as_people_type_it, loops_that_issue_nothing_do_not_hang,
+          errors_name_the_line)
