@@ -2,7 +2,7 @@ ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir)/src -I$(top_srcdir)/tests $(DEPS_CFLAGS)
 # No contraction: a simulated multiply and add must round twice on every host.
-AM_CFLAGS = -std=c11 -Wall -Wextra -Wconversion -ffp-contract=off -fno-math-errno \
+AM_CFLAGS = -std=c11 -Wall -Wextra -Wconversion $(WERROR) -ffp-contract=off -fno-math-errno \
 	-fvisibility=hidden $(OPENMP_CFLAGS) $(NATIVE_CFLAGS)
 
 # Everything but the command line. The command, the tests and the installed library share it.
@@ -26,8 +26,9 @@ AM_TESTS_ENVIRONMENT = export SIMT_SIM='$(abs_builddir)/simt-sim' SOURCE_DIR='$(
 
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = src/base/embed.sh tests/support/support.sh
+EXTRA_DIST = bootstrap doc traces src/base/embed.sh tests/support/support.sh
 nodist_libcore_la_SOURCES =
+dist_doc_DATA = README $(sort $(wildcard $(srcdir)/doc/*.md))
 .PHONY:
 
 # The recipe that compiles files into the program; see src/base/embedded.h.

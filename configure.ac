@@ -19,5 +19,9 @@ PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([make check needs the Check
 AC_SEARCH_LIBS([fma], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
 
+AC_PATH_PROG([HELP2MAN], [help2man])
+AM_CONDITIONAL([HAVE_HELP2MAN], [test -n "$HELP2MAN"])
+AS_IF([test -z "$HELP2MAN"], [AC_MSG_WARN([the manual pages need help2man])])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

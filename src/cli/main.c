@@ -1,4 +1,5 @@
 /* Picks the command. */
+#include "base/nearest.h"
 #include "cli/cli.h"
 
 #include <errno.h>
@@ -23,6 +24,15 @@ static void check_standard_output(void) {
   _exit(SIMT_BAD_INPUT);
 }
 
+/* Without a command, the first word is INPUT: but one that names no file may be a slip. */
+static bool is_mistyped_command(const char *word) {
+  if (word[0] == '-' || strpbrk(word, "./") || access(word, F_OK) == 0) return false;
+  struct nearest nearest = {.typed = word};
+  for (size_t i = 0; i < LENGTH(subcommands); i++) nearest_offer(&nearest, subcommands[i].name);
+  if (nearest.hint[0]) fprintf(stderr, "simt-sim: no command or file '%s'%s\n", word, nearest.hint);
+  return nearest.hint[0];
+}
+
 int main(int argc, char **argv) {
   argp_err_exit_status = SIMT_BAD_USAGE;
   atexit(check_standard_output);
@@ -34,6 +44,7 @@ int main(int argc, char **argv) {
     argv[1] = name;
     return subcommands[i].main(argc - 1, argv + 1);
   }
+  if (argc > 1 && is_mistyped_command(argv[1])) return SIMT_BAD_USAGE;
   argv[0] = "simt-sim";
   return run_command(argc, argv);
 }

@@ -73,6 +73,23 @@ static bool run(struct run_arguments *arguments, struct simt_error *error) {
   return done;
 }
 
+static const char help[] =
+    "Simulate INPUT on a GPU, cycle by cycle, and report what bounds it.\n\n"
+    "INPUT is a text trace, a launch file for CUDA code (.yaml), or an Accel-Sim list, folder or "
+    "kernel. It may be compressed, and - is standard input.\v"
+    "Commands, each with its own --help:\n"
+    "  occupancy   work out how many blocks fit on an SM\n"
+    "  timeline    draw warps against cycles in the terminal\n"
+    "  sweep       compare settings, parameters, GPUs and policies\n"
+    "  export      write an input as an Accel-Sim trace\n"
+    "  list        name the shipped GPUs, the schedulers or the settings\n\n"
+    "Examples:\n"
+    "  simt-sim --config a100 traces/sum.txt\n"
+    "  simt-sim --config h100 --param B=32 --explain vecadd.yaml\n"
+    "  simt-sim --config a100 --set gpu.sms=54 --scheduler lrr --json kernelslist.g\n"
+    "  simt-sim --config h100 --html report.html vecadd.yaml\n"
+    "  simt-sim sweep --config h100 --over B=64,128,256 vecadd.yaml";
+
 int run_command(int argc, char **argv) {
   static const struct argp_option options[] = {
       {"json", OPTION_JSON, NULL, 0, "Print the report as one JSON document", 0},
@@ -81,8 +98,8 @@ int run_command(int argc, char **argv) {
       {0}};
   static const struct argp parser = {.options = options,
                                      .parser = parse_option,
-                                     .args_doc = "INPUT",
-                                     .doc = "Simulate INPUT on a GPU, cycle by cycle.",
+                                     .args_doc = "--config GPU INPUT\nCOMMAND ...",
+                                     .doc = help,
                                      .children = simulation_options};
   struct run_arguments arguments = {0};
   cli_parse(&parser, argc, argv, &arguments);
