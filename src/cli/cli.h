@@ -11,6 +11,7 @@
 int run_command(int argc, char **argv);
 int occupancy_command(int argc, char **argv);
 int list_command(int argc, char **argv);
+int export_command(int argc, char **argv);
 
 /* Exits after --help, --version or wrong usage. `input` becomes the parser's state->input. */
 void cli_parse(const struct argp *parser, int argc, char **argv, void *input);

@@ -14,6 +14,7 @@ static const struct subcommand {
 } subcommands[] = {
     {"run", run_command},
     {"occupancy", occupancy_command},
+    {"export", export_command},
     {"list", list_command},
 };
 
