@@ -58,7 +58,6 @@ static inline bool take_mask(const char *text, uint64_t *mask) {
 
 static inline bool matches(const struct pattern *pattern, const char *line) {
   uint64_t different = 0;
-#pragma omp simd reduction(| : different)
   for (size_t i = 0; i < LENGTH(pattern->start); i++)
     different |= (load_word(line + 8 * i) ^ pattern->start[i]) & pattern->compared[i];
   return !different && (pattern->length <= PATTERN_BYTES ||

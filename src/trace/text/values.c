@@ -95,8 +95,8 @@ static enum expression_kind cheapen_division(enum expression_kind kind, const in
 /* A loop for each operation, so that each is vectorised. */
 #define LANE_BY_LANE(kind)                                                                         \
   case kind:                                                                                       \
-    _Pragma("omp simd") for (unsigned lane = 0; lane < count; lane++) room[lane] =                 \
-        expression_apply(kind, x[lane], y[lane]);                                                  \
+    for (unsigned lane = 0; lane < count; lane++)                                                  \
+      room[lane] = expression_apply(kind, x[lane], y[lane]);                                       \
     break
 
 __attribute__((noinline)) static struct value
