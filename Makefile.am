@@ -37,7 +37,10 @@ EMBED = $(AM_V_GEN)$(SHELL) $(srcdir)/src/base/embed.sh $(basename $(@F)) $^ >$@
 include src/cli/build.am
 include src/config/build.am
 include src/gpu/build.am
+include src/library/build.am
+include src/policy/build.am
 include src/report/build.am
+include src/sweep/build.am
 include src/trace/build.am
 include src/trace/launch/build.am
 include src/trace/sass/build.am

@@ -10,6 +10,7 @@
 
 int run_command(int argc, char **argv);
 int occupancy_command(int argc, char **argv);
+int sweep_command(int argc, char **argv);
 int list_command(int argc, char **argv);
 int export_command(int argc, char **argv);
 

@@ -15,6 +15,7 @@ static const struct subcommand {
     {"run", run_command},
     {"occupancy", occupancy_command},
     {"export", export_command},
+    {"sweep", sweep_command},
     {"list", list_command},
 };
 

@@ -2,6 +2,7 @@
 #ifndef LIBRARY_SIMULATION_H
 #define LIBRARY_SIMULATION_H
 
+#include "base/files_read.h"
 #include "gpu/gpu.h"
 
 struct simulation {
@@ -11,6 +12,7 @@ struct simulation {
   const struct parameter *parameters;
   size_t parameter_count;
   struct run_options options;
+  struct files_read *files; /* optional: gets those that the input names */
 
   struct workload *workload; /* kept open, since the result points into it */
   struct result result;

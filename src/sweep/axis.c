@@ -1,0 +1,99 @@
+#include "sweep/axis.h"
+
+#include "base/lines.h"
+#include "config/load.h"
+#include "policy/registry.h"
+
+#include <math.h>
+#include <string.h>
+
+bool axis_is_scheduler(const struct axis *axis) {
+  return axis->setting && strcmp(axis->setting, "sm.scheduler") == 0;
+}
+
+bool axis_number(const struct axis *axis, const char *text, double *number) {
+  const struct setting *setting = axis->setting ? setting_find(axis->setting) : NULL;
+  return quantity_parse(text, setting ? setting->unit : UNIT_NONE, number);
+}
+
+static bool add_range(struct axis *axis, char *range, struct simt_error *error) {
+  char *step_text = range;
+  strsep(&step_text, ":");
+  char *dots = strstr(range, "..");
+  if (dots) *dots = '\0';
+  bool multiplies = step_text && (*step_text == 'x' || *step_text == '*');
+  double first = 0;
+  double last = 0;
+  double step = 1;
+  if (!dots || !axis_number(axis, trim_space(range), &first) ||
+      !axis_number(axis, trim_space(dots + 2), &last) ||
+      (step_text && !axis_number(axis, step_text + multiplies, &step)) || last < first ||
+      (multiplies ? step <= 1 || first <= 0 : step <= 0))
+    return fail(error, SIMT_BAD_USAGE,
+                "--over %s: a range goes upward, as 1..8, 32..256:32 or 32..1024:x2", axis->key);
+
+  double steps = multiplies ? log(last / first) / log(step) : (last - first) / step;
+  if (steps + (double)axis->values.count >= MAX_POINTS)
+    return fail(error, SIMT_BAD_USAGE, "--over %s: a sweep may have at most %d points", axis->key,
+                MAX_POINTS);
+  for (int i = 0; i <= steps + 1e-9; i++)
+    LIST_APPEND(axis->values,
+                format_text("%.15g", multiplies ? first * pow(step, i) : first + step * i));
+  return true;
+}
+
+static void add_all(struct axis *axis) {
+  for (size_t i = 0; axis->kind == AXIS_CONFIG && shipped_gpus[i].name; i++) {
+    const char *file = shipped_gpus[i].name;
+    LIST_APPEND(axis->values, format_text("%.*s", (int)strcspn(file, "."), file));
+  }
+  for (size_t i = 0; axis->kind != AXIS_CONFIG && built_in_policies[i]; i++)
+    LIST_APPEND(axis->values, copy_text(built_in_policies[i]->name));
+}
+
+static bool add_value(struct axis *axis, char *value, struct simt_error *error) {
+  bool takes_names = axis->kind == AXIS_CONFIG || axis_is_scheduler(axis);
+  if (!*value) return fail(error, SIMT_BAD_USAGE, "--over %s: a value is empty", axis->key);
+  if (!takes_names && strstr(value, "..")) return add_range(axis, value, error);
+  if (takes_names && strcmp(value, "all") == 0)
+    add_all(axis);
+  else
+    LIST_APPEND(axis->values, copy_text(value));
+  return true;
+}
+
+/* Like strsep(), but a comma within brackets belongs to the value. */
+static char *next_value(char **rest) {
+  char *value = *rest;
+  char *end = value;
+  for (int depth = 0; *end && (*end != ',' || depth > 0); end++)
+    depth += (*end == '[' || *end == '(') - (*end == ']' || *end == ')');
+  *rest = *end ? end + 1 : NULL;
+  *end = '\0';
+  return trim_space(value);
+}
+
+static void classify(struct axis *axis) {
+  if (strcmp(axis->key, "scheduler") == 0) axis->setting = "sm.scheduler";
+  if (strchr(axis->key, '.') || setting_find(axis->key)) axis->setting = axis->key;
+  axis->kind = axis->setting ? AXIS_SETTING : AXIS_PARAMETER;
+  if (strcmp(axis->key, "config") == 0) axis->kind = AXIS_CONFIG;
+}
+
+bool axis_parse(struct axis *axis, const char *text, struct simt_error *error) {
+  char *copy = copy_text(text);
+  char *rest = copy;
+  *axis = (struct axis){.key = copy_text(trim_space(strsep(&rest, "="))), .baseline = NO_BASELINE};
+  classify(axis);
+  bool ok = (rest && *axis->key) ||
+            fail(error, SIMT_BAD_USAGE, "write --over KEY=V1,V2,..., not '%s'", text);
+  while (ok && rest) ok = add_value(axis, next_value(&rest), error);
+  free(copy);
+  return ok;
+}
+
+void axis_free(struct axis *axis) {
+  for (size_t i = 0; i < axis->values.count; i++) free(axis->values.items[i]);
+  free(axis->values.items);
+  free(axis->key);
+}

@@ -1,0 +1,74 @@
+#include "sweep/run.h"
+
+#include "policy/registry.h"
+#include "report/json.h"
+#include "report/verdict.h"
+#include "report/words.h"
+
+#include <omp.h>
+
+static json_t *record_of_result(const struct config *config, const struct result *result) {
+  struct kernel_result run = whole_run(result);
+  struct metrics metrics = metrics_of(config, &run);
+  json_t *counters = json_object();
+  for (size_t i = 0; i < metrics.list.count; i++)
+    json_object_set_new(counters, metrics.list.items[i].key,
+                        json_real(metrics.list.items[i].value));
+  free(metrics.list.items);
+
+  char limits[64] = "";
+  FOR_EACH_BIT (limit, run.occupancy.limited_by)
+    append_text(limits, sizeof limits, "%s%s", limits[0] ? "+" : "", limit_names[limit]);
+  const struct kernel_result *longest = longest_kernel(result);
+  return json_pack("{si ss ss so}", "status", SIMT_OK, "bound",
+                   longest ? verdict_of(config, longest).bound : "", "limited_by", limits,
+                   "counters", counters);
+}
+
+static json_t *record_of_failure(enum simt_status status, const char *message) {
+  return json_pack("{si so}", "status", status, "message", json_of_text(message));
+}
+
+static json_t *run_point(const struct sweep *sweep, size_t point, uint32_t threads,
+                         struct files_read *files) {
+  const struct sweep_gpu *gpu = point_gpu(sweep, point);
+  if (gpu->problem) return record_of_failure(SIMT_BAD_INPUT, gpu->problem);
+  struct simulation simulation = point_simulation(sweep, point);
+  simulation.options.threads = threads;
+  simulation.files = files;
+  note_file_read(files, simulation.input);
+  if (policy_is_path(gpu->config.sm.scheduler)) note_file_read(files, gpu->config.sm.scheduler);
+  struct simt_error error;
+  json_t *record = simulation_run(&simulation, &error)
+                       ? record_of_result(&gpu->config, &simulation.result)
+                       : record_of_failure(error.status, error.message);
+  simulation_close(&simulation);
+  free((void *)simulation.parameters);
+  return record;
+}
+
+void sweep_run(struct sweep *sweep, struct store *store, const struct sweep_options *options) {
+  LIST(size_t) pending = {0};
+  for (size_t point = options->shard; point < sweep->point_count; point += options->shards)
+    if (sweep->points[point].outcome == POINT_PENDING) LIST_APPEND(pending, point);
+  if (pending.count == 0) return;
+
+  /* Whole points are the cheapest thing to spread. A lone one gets the threads for itself. */
+  uint32_t cores = options->threads ? options->threads : (uint32_t)omp_get_max_threads();
+  uint32_t threads_each = pending.count == 1 ? options->threads : 1;
+  size_t done = 0;
+  if (options->on_progress) options->on_progress(options->context, 0, pending.count);
+#pragma omp parallel for schedule(dynamic) num_threads(min_u64(cores, pending.count))
+  for (size_t i = 0; i < pending.count; i++) {
+    struct files_read files = {0};
+    json_t *record = run_point(sweep, pending.items[i], threads_each, &files);
+#pragma omp critical(sweep_results)
+    {
+      store_add(store, sweep, pending.items[i], record, &files);
+      if (options->on_progress) options->on_progress(options->context, ++done, pending.count);
+    }
+    for (size_t j = 0; j < files.paths.count; j++) free(files.paths.items[j]);
+    free(files.paths.items);
+  }
+  free(pending.items);
+}

@@ -1,0 +1,216 @@
+#include "sweep/store.h"
+
+#include "report/json.h"
+#include "report/words.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <math.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* ---- What a result depends on ---- */
+
+/* FNV-1a. */
+static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size) {
+  for (size_t i = 0; i < size; i++)
+    hash = (hash ^ ((const uint8_t *)bytes)[i]) * UINT64_C(0x100000001b3);
+  return hash;
+}
+
+static uint64_t hash_text(uint64_t hash, const char *text) {
+  return hash_bytes(hash, text, strlen(text) + 1);
+}
+
+/* Within one build a config's bytes stand for its settings. Paths may be relative, so the working
+ * folder counts too. */
+static uint64_t point_key(const struct sweep *sweep, size_t point) {
+  struct simulation simulation = point_simulation(sweep, point);
+  struct config config;
+  memcpy(&config, simulation.config, sizeof config);
+  config.policy = NULL;
+  char *folder = getcwd(NULL, 0);
+  uint64_t hash = hash_bytes(simt_mix(sweep->build), &config, sizeof config);
+  hash = hash_text(hash_text(hash, folder ? folder : ""), simulation.input);
+  for (size_t i = 0; i < simulation.parameter_count; i++)
+    hash =
+        hash_text(hash_text(hash, simulation.parameters[i].name), simulation.parameters[i].value);
+  free(folder);
+  free((void *)simulation.parameters);
+  return hash;
+}
+
+static struct words key_text(uint64_t key) { return words_of("%016" PRIx64, key); }
+
+static int64_t nanoseconds(struct timespec time) { return time.tv_sec * 1000000000 + time.tv_nsec; }
+
+/* Any write moves a file's change time. Empty if it is gone, or was changed after `since`. */
+static struct words stamp_of(const char *path, int64_t since) {
+  struct stat status;
+  if (stat(path, &status) != 0 || nanoseconds(status.st_ctim) > since) return (struct words){""};
+  return words_of("%jd %jd %ju", (intmax_t)nanoseconds(status.st_ctim), (intmax_t)status.st_size,
+                  (uintmax_t)status.st_ino);
+}
+
+/* ---- Records ---- */
+
+static char *member_text(const json_t *record, const char *key) {
+  const char *text = json_string_value(json_object_get(record, key));
+  return copy_text(text ? text : "");
+}
+
+static enum simt_status status_of(const json_t *record) {
+  return (enum simt_status)json_integer_value(json_object_get(record, "status"));
+}
+
+static enum outcome outcome_of(const json_t *record) {
+  if (status_of(record) == SIMT_OK) return POINT_OK;
+  return status_of(record) == SIMT_REFUSED ? POINT_REFUSED : POINT_FAILED;
+}
+
+static void settle(struct sweep *sweep, struct point *point, const json_t *record) {
+  point_clear(point);
+  *point = (struct point){.outcome = outcome_of(record),
+                          .status = status_of(record),
+                          .bound = member_text(record, "bound"),
+                          .limited_by = member_text(record, "limited_by"),
+                          .message = member_text(record, "message"),
+                          .values = allocate(sweep->counters.count, sizeof *point->values)};
+  const json_t *counters = json_object_get(record, "counters");
+  for (size_t i = 0; i < sweep->counters.count; i++) {
+    const json_t *value = json_object_get(counters, sweep->counters.items[i].key);
+    point->values[i] = value ? json_number_value(value) : NAN;
+  }
+}
+
+static bool keep(struct store *store, const struct sweep *sweep, size_t point, json_t *record,
+                 const struct files_read *files, struct simt_error *error) {
+  json_t *stamps = json_object();
+  json_object_set_new(record, "key", json_string(key_text(point_key(sweep, point)).text));
+  json_object_set_new(record, "files", stamps);
+  for (size_t i = 0; outcome_of(record) != POINT_FAILED && i < files->paths.count; i++) {
+    const char *path = files->paths.items[i];
+    struct words stamp = stamp_of(path, nanoseconds(sweep->start));
+    if (!stamp.text[0]) return fail_at(error, path, 0, "it changed while the sweep ran");
+    if (json_object_set_new(stamps, path, json_string(stamp.text)) != 0)
+      return fail_at(error, path, 0, "its name is not UTF-8");
+  }
+  if (!store->file) {
+    char *path = format_text("%s/points-XXXXXX.jsonl", store->folder);
+    int descriptor = mkostemps(path, (int)strlen(".jsonl"), O_CLOEXEC);
+    store->file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    free(path);
+  }
+  return (store->file && json_dumpf(record, store->file, JSON_COMPACT) == 0 &&
+          fputc('\n', store->file) != EOF && fflush(store->file) == 0) ||
+         fail_at(error, store->folder, 0, "%m");
+}
+
+void store_add(struct store *store, struct sweep *sweep, size_t point, json_t *record,
+               const struct files_read *files) {
+  settle(sweep, &sweep->points[point], record);
+  if (store->folder) keep(store, sweep, point, record, files, &store->problem);
+  json_decref(record);
+}
+
+static bool files_are_unchanged(const json_t *record) {
+  const char *path = NULL;
+  json_t *stamp = NULL;
+  json_object_foreach(json_object_get(record, "files"), path,
+                      stamp) if (!json_is_string(stamp) ||
+                                 strcmp(stamp_of(path, INT64_MAX).text, json_string_value(stamp)) !=
+                                     0) return false;
+  return true;
+}
+
+/* `pending` gives the points that have each key. */
+static void load_file(FILE *file, struct sweep *sweep, const json_t *pending, bool with_errors) {
+  char *line = NULL;
+  size_t capacity = 0;
+  while (getline(&line, &capacity, file) > 0) {
+    json_t *record = json_loads(line, 0, NULL);
+    const json_t *points =
+        json_object_get(pending, json_string_value(json_object_get(record, "key")));
+    bool failed = outcome_of(record) == POINT_FAILED;
+    if (points && (with_errors || !failed) && files_are_unchanged(record)) {
+      for (size_t i = 0; i < json_array_size(points); i++) {
+        struct point *point = &sweep->points[json_integer_value(json_array_get(points, i))];
+        if (!failed || point->outcome == POINT_PENDING) settle(sweep, point, record);
+      }
+    }
+    json_decref(record);
+  }
+  free(line);
+}
+
+/* ---- The folder ---- */
+
+/* The path of the next entry that matches, or NULL. The caller frees it. */
+static char *next_file(const struct store *store, DIR *folder, const char *pattern) {
+  for (const struct dirent *entry; folder && (entry = readdir(folder));)
+    if (fnmatch(pattern, entry->d_name, FNM_PERIOD) == 0)
+      return format_text("%s/%s", store->folder, entry->d_name);
+  return NULL;
+}
+
+void store_load(const struct store *store, struct sweep *sweep, bool with_errors) {
+  DIR *folder = store->folder ? opendir(store->folder) : NULL;
+  if (!folder) return;
+  json_t *pending = json_object();
+  for (size_t point = 0; point < sweep->point_count; point++) {
+    if (sweep->points[point].outcome != POINT_PENDING) continue;
+    struct words key = key_text(point_key(sweep, point));
+    if (!json_object_get(pending, key.text)) json_object_set_new(pending, key.text, json_array());
+    json_array_append_new(json_object_get(pending, key.text), json_integer((json_int_t)point));
+  }
+  for (char *path; (path = next_file(store, folder, "points-*.jsonl")); free(path)) {
+    FILE *file = fopen(path, "re");
+    if (!file) continue;
+    load_file(file, sweep, pending, with_errors);
+    fclose(file);
+  }
+  closedir(folder);
+  json_decref(pending);
+}
+
+static char *default_folder(const struct sweep *sweep) {
+  uint64_t key = 0;
+  for (size_t point = 0; point < sweep->point_count; point++)
+    key = simt_mix(key + point_key(sweep, point));
+  const char *cache = getenv("XDG_CACHE_HOME");
+  const char *home = getenv("HOME");
+  if (cache && *cache) return format_text("%s/simt-sim/sweep-%s", cache, key_text(key).text);
+  return format_text("%s/.cache/simt-sim/sweep-%s", home ? home : ".", key_text(key).text);
+}
+
+bool store_open(struct store *store, const struct sweep *sweep, const char *folder,
+                struct simt_error *error) {
+  *store = (struct store){0};
+  char *path = folder ? copy_text(folder) : default_folder(sweep);
+  for (char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+    *slash = '\0';
+    mkdir(path, 0777);
+    *slash = '/';
+  }
+  if ((mkdir(path, 0777) == 0 || errno == EEXIST) && access(path, W_OK | X_OK) == 0) {
+    store->folder = path;
+    return true;
+  }
+  fail_at(error, path, 0, "%m");
+  free(path);
+  return false;
+}
+
+void store_close(struct store *store, bool removing) {
+  if (store->file) fclose(store->file);
+  DIR *folder = removing && store->folder ? opendir(store->folder) : NULL;
+  for (char *path; (path = next_file(store, folder, "*")); free(path)) unlink(path);
+  if (folder) {
+    closedir(folder);
+    rmdir(store->folder);
+  }
+  free(store->folder);
+}

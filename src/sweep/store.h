@@ -1,0 +1,38 @@
+/* Keeps finished points on disk, for resuming and for Slurm's tasks to hand in their results.
+ *
+ * A store is a folder. Each process appends to a file of its own there, one line of JSON for a
+ * point, so a shared file system needs no locks and a line that was cut short is merely ignored. A
+ * line counts only for the same build, settings, parameters and input, and only while every file
+ * that the run read is unchanged. */
+#ifndef SWEEP_STORE_H
+#define SWEEP_STORE_H
+
+#include "base/files_read.h"
+#include "sweep/sweep.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+struct store {
+  char *folder; /* NULL: nothing is kept */
+  FILE *file;
+  struct simt_error problem; /* why a point could not be kept, unless its status is SIMT_OK */
+};
+
+/* Without a folder, the sweep gets its own in the user's cache. */
+bool store_open(struct store *store, const struct sweep *sweep, const char *folder,
+                struct simt_error *error);
+
+/* `removing` deletes the store's files and then its folder. */
+void store_close(struct store *store, bool removing);
+
+/* Settles the pending points that the store has. Errors are left out unless asked for, since their
+ * cause may have passed. */
+void store_load(const struct store *store, struct sweep *sweep, bool with_errors);
+
+/* Settles a point from a new record, which is released, and keeps it. A record has a "status"; and
+ * a "message", or "bound", "limited_by" and "counters". One thread calls this at a time. */
+void store_add(struct store *store, struct sweep *sweep, size_t point, json_t *record,
+               const struct files_read *files);
+
+#endif
