@@ -74,13 +74,16 @@ enum {
   SIMT_WAIT = -2  /* the same, but quicker: ask only once a warp of this scheduler changes state */
 };
 
+struct simt_block {
+  uint64_t index;      /* linear in the grid */
+  uint32_t warps;      /* that have not ended, on any scheduler */
+  uint32_t at_barrier; /* how many of those wait at a barrier */
+};
+
 struct simt_warp {
-  uint64_t age;              /* order of arrival on the SM: the smallest is the oldest */
-  uint64_t issued;           /* instructions so far */
-  uint64_t block;            /* linear index in the grid */
-  uint32_t block_slot;       /* the same for the warps of one resident block */
-  uint32_t block_warps;      /* warps of its block that have not ended, on any scheduler */
-  uint32_t block_at_barrier; /* how many of those wait at a barrier */
+  uint64_t age;                   /* order of arrival on the SM: the smallest is the oldest */
+  uint64_t issued;                /* instructions so far */
+  const struct simt_block *block; /* the same for the warps of one resident block */
 };
 
 struct simt_scheduler {

@@ -12,6 +12,10 @@ static void *require(void *memory) {
 
 void *allocate(size_t count, size_t size) { return require(calloc(count ? count : 1, size)); }
 
+void *allocate_aligned(size_t count, size_t size) {
+  return memset(require(aligned_alloc(64, count * size)), 0, count * size);
+}
+
 void *reallocate(void *items, size_t count, size_t size) {
   return require(reallocarray(items, count ? count : 1, size));
 }

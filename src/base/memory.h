@@ -5,10 +5,13 @@
 
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define RETURNS_MEMORY __attribute__((returns_nonnull, warn_unused_result))
 
 RETURNS_MEMORY void *allocate(size_t count, size_t size); /* zeroed */
+/* Zeroed, for items of whole host cache lines that different threads write. */
+RETURNS_MEMORY void *allocate_aligned(size_t count, size_t size);
 RETURNS_MEMORY void *reallocate(void *items, size_t count, size_t size);
 RETURNS_MEMORY char *copy_text(const char *text);
 RETURNS_MEMORY __attribute__((format(printf, 1, 2))) char *format_text(const char *format, ...);
@@ -28,5 +31,15 @@ RETURNS_MEMORY __attribute__((format(printf, 1, 2))) char *format_text(const cha
        : (void)0)
 
 #define LIST_APPEND(list, ...) (LIST_RESERVE(list, 1), (list).items[(list).count++] = (__VA_ARGS__))
+
+/* For a list used as a queue: drops the items before `head`, once they are most of it. */
+#define LIST_DROP_SERVED(list, head)                                                               \
+  do {                                                                                             \
+    if ((head) == 0 || 2 * (head) < (list).count) break;                                           \
+    (list).count -= (head);                                                                        \
+    if ((list).count)                                                                              \
+      memmove((list).items, (list).items + (head), (list).count * sizeof *(list).items);           \
+    (head) = 0;                                                                                    \
+  } while (0)
 
 #endif

@@ -6,6 +6,7 @@
 #include "trace/instruction.h"
 
 enum { MAX_SMS = 4096, MAX_SCHEDULERS = 8, MAX_TEXT = 256, MAX_NUMBERS = 16 };
+enum { MAX_WAYS = 16, MAX_QUEUE_DEPTH = 64, MAX_TAG_BANKS = 16, MAX_WINDOW = 1024 };
 
 struct numbers {
   uint32_t count, items[MAX_NUMBERS];
@@ -27,24 +28,49 @@ enum pipe {
 extern const char *const pipe_names[PIPE_COUNT + 1];
 
 enum register_scope { REGISTERS_PER_WARP, REGISTERS_PER_BLOCK };
+enum block_policy {
+  BLOCKS_SPREAD,
+  BLOCKS_FILL_FIRST,
+  BLOCKS_REFILL_WHEN_EMPTY,
+  BLOCK_POLICY_COUNT
+};
+enum coalescing { COALESCE_SECTORS, COALESCE_SEGMENTS, COALESCE_IN_ORDER };
+enum replacement { REPLACE_LRU, REPLACE_FIFO, REPLACE_RANDOM };
+enum store_policy { STORES_ALLOCATE, STORES_EVICT };
+
+struct op_timing {
+  uint32_t pipes; /* a bit for each that can take it */
+  double lanes;
+  uint32_t latency, queue;
+};
 
 struct config {
   char name[MAX_TEXT];
   uint32_t architecture;
 
   struct {
-    uint32_t sms, clock; /* clock in MHz */
+    uint32_t sms, clock; /* clocks are in MHz */
     uint32_t launch_cycles;
     double block_interval;
+    uint32_t block_turnaround;
+    enum block_policy block_policy;
     uint32_t blocks_per_sm_cap;
   } gpu;
 
   struct {
     uint32_t warp_size, schedulers;
     char scheduler[MAX_TEXT];
+    uint32_t issue_interval;
     uint32_t max_warps, max_blocks, max_block_threads;
     bool control_bits;
+    uint32_t register_read_window;
+    uint32_t shared_pipes;
+    double warp_interval;
+    uint32_t exit_latency, divergence_latency, convergence_latency;
+    uint32_t barrier_latency, barrier_delay;
   } sm;
+
+  struct op_timing ops[ARITHMETIC_CLASSES];
 
   struct {
     uint32_t per_sm, per_block, per_thread;
@@ -53,9 +79,52 @@ struct config {
   } registers;
 
   struct {
+    uint32_t size, miss_latency, stream_interval;
+  } code;
+
+  struct {
+    uint32_t size, latency, replay_cycles, miss_latency, second_size, second_miss_latency;
+  } constant;
+
+  struct {
+    enum coalescing coalescing;
+    uint32_t queue_depth, operand_cycles, scheduler_wavefront_cycles;
+    double wavefront_cycles;
+    uint32_t control_interval;
+    uint32_t read_latency, shuffle_latency, special_latency, fence_latency;
+  } lsu;
+
+  struct {
     uint32_t per_sm, per_block, unit, reserved;
     struct numbers carve_outs;
+    uint32_t banks, latency;
   } shared;
+
+  struct {
+    uint32_t size, reserved, ways;
+    enum replacement replacement;
+    enum store_policy stores;
+    uint32_t fetch_size, tag_banks, latency;
+    uint32_t max_reads, max_writes;
+  } l1;
+
+  struct {
+    double request_interval, request_width, reply_width;
+  } crossbar;
+
+  struct {
+    uint32_t size, slices, partitions, ways;
+    enum replacement replacement;
+    uint32_t interleave, clock, latency, link_latency;
+    double slice_width, link_width;
+    double atomic_interval, float_atomic_latency;
+  } l2;
+
+  struct {
+    double bandwidth; /* GB/s */
+    double efficiency, turnaround;
+    uint32_t latency, fetch_size;
+  } dram;
 
   struct {
     bool no_bank_conflicts, coalesced, perfect_l1;

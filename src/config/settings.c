@@ -17,33 +17,162 @@ const char *const pipe_names[PIPE_COUNT + 1] = {"fma", "fma_lite", "alu",     "f
 #define CHOICE(field, ...)                                                                         \
   FIELD(field), SETTING_CHOICE, UNIT_NONE, 0, 0, (const char *const[]) { __VA_ARGS__, NULL }
 
+#define REPLACEMENT(field) CHOICE(field, "lru", "fifo", "random")
+#define OP_FIELD(name, class, field)                                                               \
+  "ops." name "." #field, offsetof(struct config, ops[class].field)
+#define OP(name, class, what, pipe)                                                                \
+  {OP_FIELD(name, class, pipes),                                                                   \
+   SETTING_SET,                                                                                    \
+   UNIT_NONE,                                                                                      \
+   0,                                                                                              \
+   0,                                                                                              \
+   pipe_names,                                                                                     \
+   pipe,                                                                                           \
+   "The pipe for " what ", or two of which either will do"},                                       \
+      {OP_FIELD(name, class, lanes),         SETTING_REAL, UNIT_NONE, 0.01, 1024, NULL, NULL,      \
+       "Threads a cycle that enter the pipe"},                                                     \
+      {OP_FIELD(name, class, latency),                                                             \
+       SETTING_INTEGER,                                                                            \
+       UNIT_CYCLES,                                                                                \
+       1,                                                                                          \
+       100000,                                                                                     \
+       NULL,                                                                                       \
+       NULL,                                                                                       \
+       "From issue to the earliest issue of what depends on it"},                                  \
+  {                                                                                                \
+    OP_FIELD(name, class, queue), SETTING_INTEGER, UNIT_NONE, 0, 64, NULL, "0",                    \
+        "Instructions that may issue while the pipe is busy"                                       \
+  }
+
 const struct setting settings[] = {
     {TEXT(name), NULL, "Shown in reports"},
     {COUNT(architecture, 0, 999), "0", "SM version that CUDA source is compiled for; 0 if none"},
+
     {COUNT(gpu.sms, 1, MAX_SMS), NULL, "Streaming multiprocessors"},
     {NUMBER(gpu.clock, UNIT_MHZ, 1, 100000), NULL, "SM clock, which all cycles are counted in"},
     {CYCLES(gpu.launch_cycles, 0), "0", "Fixed cost of a kernel launch"},
     {REAL(gpu.block_interval, UNIT_CYCLES, 0, 10000), "1", "Time between block starts, chip-wide"},
+    {CYCLES(gpu.block_turnaround, 0), "0", "From a block's end until another can take its place"},
+    {CHOICE(gpu.block_policy, "spread", "fill_first", "refill_when_empty"), "spread",
+     "Which SM gets the next block"},
     {COUNT(gpu.blocks_per_sm_cap, 0, 512), "0", "Most blocks handed to an SM; 0 for no cap"},
+
     {COUNT(sm.warp_size, 8, 64), "32", "Threads in a warp"},
     {COUNT(sm.schedulers, 1, MAX_SCHEDULERS), NULL, "Sub-cores, each with a scheduler and pipes"},
     {TEXT(sm.scheduler), "gto", "Warp policy: a name or a plugin's path"},
+    {CYCLES(sm.issue_interval, 1), "1", "Time between a scheduler's issues"},
     {COUNT(sm.max_warps, 1, 512), NULL, "Resident warps"},
     {COUNT(sm.max_blocks, 1, 512), NULL, "Resident blocks"},
     {COUNT(sm.max_block_threads, 1, 4096), "1024", "Threads in a block"},
     {FLAG(sm.control_bits), "false", "Issue by the compiler's control bits, if the input has them"},
+    {CYCLES(sm.register_read_window, 0), "0",
+     "Time in which two register banks must give the operands; 0 for no bank conflicts"},
+    {FIELD(sm.shared_pipes), SETTING_SET, UNIT_NONE, 0, 0, pipe_names, "[]",
+     "Pipes of which the SM has one, not one for each scheduler"},
+    {REAL(sm.warp_interval, UNIT_CYCLES, 0, 10000), "0", "Time between warp starts on an SM"},
+    {CYCLES(sm.exit_latency, 0), "0", "From a machine-code warp's last instruction to its end"},
+    {CYCLES(sm.divergence_latency, 0), "0", "From a branch that splits a warp to its next issue"},
+    {CYCLES(sm.convergence_latency, 0), "0", "From BSYNC or WARPSYNC to the warp's next issue"},
+    {CYCLES(sm.barrier_latency, 1), "1", "From the last warp's arrival to the first issue after"},
+    {CYCLES(sm.barrier_delay, 0), "0",
+     "With control bits, how long arithmetic goes on past a barrier"},
+
+    OP("fp32", OP_FP32, "FP32 arithmetic", "fma"),
+    OP("int", OP_INT, "integer adds, logic, moves and comparisons", "alu"),
+    OP("imul", OP_IMUL, "integer multiplies", "fma"),
+    OP("fp16", OP_FP16, "packed halves", "fp16"),
+    OP("fp64", OP_FP64, "FP64 arithmetic", "fp64"),
+    OP("sfu", OP_SFU, "special functions and conversions", "sfu"),
+    OP("tensor", OP_TENSOR, "MMA, in passes of 1024 half FMAs", "tensor"),
+    OP("uniform", OP_UNIFORM, "uniform instructions", "uniform"),
+    OP("branch", OP_BRANCH, "branches, whose latency counts if taken", "branch"),
+
     {COUNT(registers.per_sm, 1, 1 << 24), NULL, "32-bit registers in an SM"},
     {COUNT(registers.per_block, 1, 1 << 24), NULL, "Most that one block may take"},
     {COUNT(registers.per_thread, 1, 256), "255", "Most that one thread may take"},
     {COUNT(registers.unit, 1, 65536), "256", "Allocation unit"},
     {COUNT(registers.partitions, 1, 64), "4", "Warp granularity of the allocation"},
     {CHOICE(registers.scope, "warp", "block"), "warp", "What registers are allocated to"},
+
+    {BYTES(code.size, 0, 1 << 20), "0", "Instruction cache of an SM; 0 if it never misses"},
+    {CYCLES(code.miss_latency, 0), "0", "Cost of a miss after a jump"},
+    {CYCLES(code.stream_interval, 0), "0", "Time between prefetched lines of 128 B"},
+
+    {BYTES(constant.size, 0, 1 << 20), "0", "First constant cache; 0 if it never misses"},
+    {CYCLES(constant.latency, 1), "24", "Of a constant load that hits"},
+    {CYCLES(constant.replay_cycles, 0), "2", "For each further address in a constant load"},
+    {CYCLES(constant.miss_latency, 0), "0", "Added by a miss that hits in the second cache"},
+    {BYTES(constant.second_size, 128, 1 << 20), "64 KiB", "Second constant cache"},
+    {CYCLES(constant.second_miss_latency, 0), "0", "Added by a miss in both"},
+
+    {CHOICE(lsu.coalescing, "sectors", "segments", "in_order"), "sectors",
+     "By warp into sectors, or by half-warp as on GT200 or on G80"},
+    {COUNT(lsu.queue_depth, 1, MAX_QUEUE_DEPTH), "8",
+     "Memory instructions that a scheduler may have waiting"},
+    {CYCLES(lsu.operand_cycles, 0), "0",
+     "Time that a scheduler's queue takes for each register read"},
+    {CYCLES(lsu.scheduler_wavefront_cycles, 0), "0", "Time between wavefronts for one scheduler"},
+    {REAL(lsu.wavefront_cycles, UNIT_CYCLES, 0, 1000), "1", "Time between wavefronts for the SM"},
+    {CYCLES(lsu.control_interval, 0), "0",
+     "Time between barriers, constant words and special registers"},
+    {CYCLES(lsu.read_latency, 1), "1", "Until sources may be overwritten, once they are read"},
+    {CYCLES(lsu.shuffle_latency, 1), "24", "Of a shuffle"},
+    {CYCLES(lsu.special_latency, 1), "24", "Of reading a special register"},
+    {CYCLES(lsu.fence_latency, 1), "400", "Of a memory fence"},
+
     {BYTES(shared.per_sm, 0, 1 << 26), NULL, "Shared memory in an SM, at the largest carve-out"},
     {BYTES(shared.per_block, 0, 1 << 26), NULL, "Most that one block may ask for"},
     {BYTES(shared.unit, 1, 65536), "128", "Allocation unit"},
     {BYTES(shared.reserved, 0, 65536), "0", "Added to each block by the system"},
     {FIELD(shared.carve_outs), SETTING_NUMBERS, UNIT_BYTES, 0, 1 << 26, NULL, "[]",
      "Sizes that can be cut from l1.size; none if shared memory has its own array"},
+    {COUNT(shared.banks, 4, 32), "32", "Banks of 4 B"},
+    {CYCLES(shared.latency, 1), NULL, "Of a load without conflicts"},
+
+    {BYTES(l1.size, 0, 1 << 24), NULL, "Of an SM, before the carve-out; 0 if there is none"},
+    {BYTES(l1.reserved, 0, 1 << 24), "0", "Part of it that never holds data"},
+    {COUNT(l1.ways, 1, MAX_WAYS), "16", "Lines in a set"},
+    {REPLACEMENT(l1.replacement), "lru", "Which line of a set is evicted"},
+    {CHOICE(l1.stores, "allocate", "evict"), "allocate",
+     "What a global store does to its line; either way it goes on to L2"},
+    {BYTES(l1.fetch_size, 32, 128), "32", "Least that a miss asks of L2"},
+    {COUNT(l1.tag_banks, 1, MAX_TAG_BANKS), "1", "Lines that can be looked up at a time"},
+    {CYCLES(l1.latency, 1), NULL, "Of a hit; without an L1, the SM's part of any load's"},
+    {COUNT(l1.max_reads, 1, 16384), "256", "Read requests that an SM may have in flight"},
+    {COUNT(l1.max_writes, 1, 16384), "256", "Store and atomic requests that it may have in flight"},
+
+    {REAL(crossbar.request_interval, UNIT_CYCLES, 0, 1000), "1",
+     "Least time between an SM's requests"},
+    {REAL(crossbar.request_width, UNIT_BYTES, 0.01, 4096), "32",
+     "Data that an SM can send in a cycle"},
+    {REAL(crossbar.reply_width, UNIT_BYTES, 0.01, 4096), "32",
+     "Data that it can receive in a cycle"},
+
+    {BYTES(l2.size, 0, 1 << 30), NULL, "Of the whole chip; 0 if there is none"},
+    {COUNT(l2.slices, 1, 4096), NULL, "Slices, each with one DRAM channel"},
+    {COUNT(l2.partitions, 1, 2), "1", "Halves, each of which caches for its own SMs"},
+    {COUNT(l2.ways, 1, MAX_WAYS), "16", "Lines in a set"},
+    {REPLACEMENT(l2.replacement), "lru", "Which line of a set is evicted"},
+    {BYTES(l2.interleave, 128, 1 << 20), "256", "Consecutive addresses that share a slice"},
+    {NUMBER(l2.clock, UNIT_MHZ, 0, 100000), "0", "Of the slices and the link; 0 for the SM's"},
+    {CYCLES(l2.latency, 2), NULL,
+     "Of a load that hits in the near half; without an L2, to the memory controller and back"},
+    {CYCLES(l2.link_latency, 0), "0", "Added by going to the far half and back"},
+    {REAL(l2.slice_width, UNIT_BYTES, 0.01, 4096), "32", "Data that a slice moves in an L2 clock"},
+    {REAL(l2.link_width, UNIT_BYTES, 0.01, 4096), "32",
+     "Data that it can send to the other half in an L2 clock"},
+    {REAL(l2.atomic_interval, UNIT_CYCLES, 0, 10000), "2", "Time between a slice's atomic sectors"},
+    {REAL(l2.float_atomic_latency, UNIT_CYCLES, 0, 10000), "0",
+     "Time between float atomics on one word"},
+
+    {REAL(dram.bandwidth, UNIT_GB_PER_S, 1, 1e6), NULL,
+     "At the pins: bus width times transfer rate"},
+    {REAL(dram.efficiency, UNIT_NONE, 0.01, 1), "1", "Share of it left by refresh"},
+    {REAL(dram.turnaround, UNIT_CYCLES, 0, 10000), "0",
+     "Bus time lost for each write, turning round"},
+    {CYCLES(dram.latency, 2), NULL, "Of a load from a channel of the near half"},
+    {BYTES(dram.fetch_size, 32, 128), "32", "Least that an L2 miss reads"},
+
     {FLAG(ideal.no_bank_conflicts), "false", "What if shared memory had no bank conflicts"},
     {FLAG(ideal.coalesced), "false", "What if each global access touched the fewest sectors"},
     {FLAG(ideal.perfect_l1), "false", "What if every global and local load hit in L1"},

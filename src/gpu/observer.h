@@ -33,7 +33,7 @@ struct observer {
 
   /* The warps of one SM, or of all with ALL_SMS, which makes the run use one thread. */
   uint32_t sm;
-  /* Returns false once it has seen enough, and is then not called again. */
+  /* Returns false once it has seen enough, and then it and on_memory are set to NULL. */
   bool (*on_span)(void *context, const struct warp_span *span);
   /* The load/store unit finished an instruction that the warp issued at `issued`. */
   void (*on_memory)(void *context, const struct warp_id *warp, uint32_t instruction,
@@ -43,6 +43,9 @@ struct observer {
   /* The rest are about the whole chip, and are called between the parallel phases. */
   void (*on_kernel_start)(void *context, uint32_t index, const struct kernel *kernel,
                           uint64_t first_active_cycle);
+  /* Comes before the block's first span, and may change `sm`. */
+  void (*on_block_start)(void *context, uint32_t kernel, uint64_t block, uint32_t sm,
+                         uint64_t cycle);
   void (*on_block_end)(void *context, uint32_t kernel, uint64_t block, uint32_t sm, uint64_t start,
                        uint64_t end);
   /* At each multiple of `interval`, and at the end: the counters of all kernels so far. A stall

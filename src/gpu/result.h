@@ -52,6 +52,8 @@ struct counters {
   uint64_t policy[SIMT_MAX_POLICY_COUNTERS];
 };
 
+void counters_add(struct counters *total, const struct counters *part);
+
 /* Names every counter but the policy's, by its dotted path in the JSON report. */
 struct counter_info {
   const char *key, *help;

@@ -6,7 +6,7 @@ static int pick(const struct simt_scheduler *scheduler) {
   uint32_t most = 0;
   uint64_t urgent = 0;
   SIMT_FOR_EACH_WARP (warp, scheduler->eligible) {
-    uint32_t waiting = scheduler->warps[warp].block_at_barrier;
+    uint32_t waiting = scheduler->warps[warp].block->at_barrier;
     if (waiting > most) {
       most = waiting;
       urgent = 0;

@@ -72,6 +72,7 @@ struct instruction {
   bool skips_l1;     /* .cg, .STRONG.GPU, .STRONG.SYS, .BYPASS */
   bool arrives_only; /* BAR.ARV */
   bool is_float;     /* an atomic or reduction on floating-point values */
+  bool merges_lanes; /* ATOMS.POPC.INC: lanes on one word are counted, and take one turn */
   uint8_t wait_counter, wait_limit; /* DEPBAR: until that counter is at most the limit. Further
                                        counters that it lists are in control.wait_mask */
 

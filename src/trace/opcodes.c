@@ -229,6 +229,7 @@ bool opcode_describe(const char *opcode, struct instruction *instruction,
   instruction->width = instruction->matrices = 0;
   instruction->passes = 1;
   instruction->skips_l1 = instruction->is_float = false;
+  instruction->merges_lanes = opcode_has_modifier(opcode, "POPC");
   instruction->arrives_only = family->class == OP_BARRIER && opcode_has_modifier(opcode, "ARV");
   *facts = (struct opcode_facts){.refusal = family->refusal,
                                  .result_may_follow_predicate = family->class == OP_ATOMIC ||

@@ -5,6 +5,7 @@
 #define TRACE_TRACE_H
 
 #include "base/error.h"
+#include "base/files_read.h"
 #include "trace/steps.h"
 
 struct block {
@@ -77,7 +78,8 @@ struct workload_options {
   const struct parameter *parameters; /* --param: one that the input lacks is an error */
   size_t parameter_count;
   uint32_t sms, warp_size;
-  uint32_t architecture; /* the GPU's, to compile CUDA source for; 0 if it has none */
+  uint32_t architecture;    /* the GPU's, to compile CUDA source for; 0 if it has none */
+  struct files_read *files; /* notes each file read besides the input; outlives the workload */
 };
 
 /* Opens a text trace, a launch file, or an Accel-Sim list, folder or kernel; "-" is stdin. */

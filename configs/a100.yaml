@@ -1,0 +1,38 @@
+# Sources are listed in doc/gpus.md.
+extends: v100.yaml
+name: A100 SXM 80 GB
+architecture: 80
+
+gpu:
+  sms: 108         # MT4G
+  clock: 1410 MHz  # MT4G
+
+ops:
+  imul: {latency: 4}               # recalled
+  sfu: {latency: 18}               # as H100
+  tensor: {lanes: 8, latency: 25}  # whitepaper: 256 FMAs a clock; latency recalled
+
+shared:
+  per_sm: 164 KiB     # occupancy calculator
+  per_block: 163 KiB  # programming guide, recalled
+  unit: 128           # occupancy calculator
+  reserved: 1 KiB     # MT4G
+  # Occupancy calculator.
+  carve_outs: [0, 8 KiB, 16 KiB, 32 KiB, 64 KiB, 100 KiB, 132 KiB, 164 KiB]
+  latency: 23         # Abdelkhalik
+
+l1: {size: 192 KiB, latency: 33}  # whitepaper; RRZE
+
+l2:
+  size: 40 MiB       # whitepaper
+  slices: 80         # whitepaper
+  partitions: 2      # whitepaper
+  slice_width: 64    # whitepaper
+  clock: 1275 MHz    # estimate
+  latency: 206       # RRZE
+  link_latency: 190  # RRZE
+
+dram:
+  bandwidth: 2039 GB/s  # specification, recalled
+  efficiency: 0.93      # as H100
+  latency: 450          # RRZE: 545 on average over both halves

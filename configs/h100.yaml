@@ -1,0 +1,20 @@
+# Sources are listed in doc/gpus.md.
+extends: a100.yaml
+name: H100 SXM5 80 GB
+architecture: 90
+gpu: {sms: 132, clock: 1980 MHz, launch_cycles: 4130}
+ops:
+  fp32: {pipes: [fma, fma_lite]}
+  fp16: {pipes: [fma, fp16], latency: 6}
+  fp64: {lanes: 16}
+  sfu: {latency: 17}
+  tensor: {lanes: 11, latency: 24}
+code: {size: 32 KiB, miss_latency: 260, stream_interval: 18}
+constant: {latency: 28, miss_latency: 80, second_miss_latency: 200}
+shared:
+  per_sm: 228 KiB
+  per_block: 227 KiB
+  carve_outs: [0, 8 KiB, 16 KiB, 32 KiB, 64 KiB, 100 KiB, 132 KiB, 164 KiB, 196 KiB, 228 KiB]
+l1: {size: 256 KiB}
+l2: {size: 50 MiB, clock: 1700 MHz, latency: 280, link_latency: 200}
+dram: {bandwidth: 3352 GB/s, latency: 580}

@@ -1,0 +1,21 @@
+# Sources are listed in doc/gpus.md. RRZE's figures are from an L40, which has the same chip.
+extends: rtx3090.yaml
+name: RTX 4090
+architecture: 89
+
+gpu:
+  sms: 128         # a device query
+  clock: 2520 MHz  # specification, recalled
+
+sm: {max_blocks: 24}  # occupancy calculator
+l1: {latency: 34}     # RRZE
+
+l2:
+  size: 72 MiB     # Dewing
+  slices: 72       # estimate
+  clock: 2250 MHz  # RRZE: 5.2 TB/s
+  latency: 274     # RRZE
+
+dram:
+  bandwidth: 1008 GB/s  # specification, recalled
+  latency: 625          # RRZE

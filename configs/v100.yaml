@@ -1,0 +1,89 @@
+# Sources are listed in doc/gpus.md. "As H100" marks a figure that was measured on an H100 and is
+# assumed to hold here. Later NVIDIA GPUs extend this file.
+name: V100
+architecture: 70
+
+gpu:
+  sms: 80                # MT4G
+  clock: 1380 MHz        # MT4G: the PCIe card
+  launch_cycles: 5000    # Accel-Sim's configuration
+  block_interval: 1.2    # as H100
+  block_turnaround: 280  # as H100
+
+sm:
+  schedulers: 4            # whitepaper
+  scheduler: gty           # Huerta
+  max_warps: 64            # occupancy calculator
+  max_blocks: 32           # occupancy calculator
+  control_bits: true       # Huerta
+  register_read_window: 3  # Huerta
+  warp_interval: 1         # as H100
+  exit_latency: 24         # as H100
+  divergence_latency: 20   # as H100
+  convergence_latency: 12  # as H100
+  barrier_latency: 15      # as H100
+  barrier_delay: 6         # as H100
+
+# Lanes: whitepaper. Latencies: Jia. Queues, MMA latency, uniform and branch: as H100.
+ops:
+  fp32: {lanes: 16, latency: 4}
+  int: {lanes: 16, latency: 4}
+  imul: {lanes: 16, latency: 5}
+  fp16: {lanes: 16, latency: 6}
+  fp64: {lanes: 8, latency: 8}
+  sfu: {lanes: 4, latency: 14, queue: 2}
+  tensor: {lanes: 4, latency: 32}
+  uniform: {lanes: 16, latency: 4}
+  branch: {lanes: 16, latency: 10}
+
+registers: {per_sm: 65536, per_block: 65536, per_thread: 256}  # occupancy calculator
+
+code: {size: 128 KiB, miss_latency: 200, stream_interval: 18}  # size: Jia; the rest as H100
+
+constant:
+  size: 2 KiB               # Jia
+  latency: 27               # Jia
+  replay_cycles: 11         # as H100
+  miss_latency: 62          # Jia
+  second_miss_latency: 218  # Jia
+
+# As H100.
+lsu:
+  queue_depth: 16
+  operand_cycles: 2
+  scheduler_wavefront_cycles: 2
+  control_interval: 2
+  read_latency: 8
+  shuffle_latency: 24
+  special_latency: 20
+
+shared:
+  per_sm: 96 KiB     # occupancy calculator
+  per_block: 96 KiB  # programming guide, recalled
+  unit: 256          # occupancy calculator
+  carve_outs: [0, 8 KiB, 16 KiB, 32 KiB, 64 KiB, 96 KiB]  # occupancy calculator
+  latency: 19        # Jia
+
+l1:
+  size: 128 KiB    # whitepaper
+  tag_banks: 4     # as H100
+  latency: 28      # RRZE
+  max_reads: 512   # Accel-Sim's configuration
+  max_writes: 256  # as H100
+
+crossbar: {request_width: 32, reply_width: 64}  # as H100
+
+l2:
+  size: 6 MiB                 # whitepaper
+  slices: 64                  # whitepaper
+  interleave: 512             # as H100
+  clock: 1200 MHz             # RRZE: 2.45 TB/s
+  latency: 212                # RRZE
+  atomic_interval: 1.5        # as H100
+  float_atomic_latency: 3.5   # as H100
+
+dram:
+  bandwidth: 898 GB/s  # 4096 bits at 877 MHz
+  efficiency: 0.96     # RRZE: 867 GB/s
+  latency: 430         # RRZE
+  fetch_size: 64       # Jia

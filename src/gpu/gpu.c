@@ -1,0 +1,185 @@
+/* The main loop. Time goes by in windows so short that nothing which one SM does within a window
+ * can come back to it, or reach another, before the window ends. So each SM runs the whole window
+ * by itself, on any thread, and then L2 serves what they sent. The result is the same as that of a
+ * window of one cycle. Cycles in which nothing happens are skipped. */
+#include "gpu/chip.h"
+
+#include <inttypes.h>
+#include <omp.h>
+
+/* Threads cost more than they gain with fewer busy SMs than this for each. */
+enum { SMS_PER_THREAD = 4, DEFAULT_THREADS_LIMIT = 16, SHARDS_PER_THREAD = 4 };
+
+#define CYCLE_LIMIT (NEVER / 2)
+
+static uint64_t longest_window(const struct config *config) {
+  uint64_t round_trip = config->l2.latency - config->l1.latency;
+  uint64_t hand_out = min_u64(config->gpu.block_turnaround, config->gpu.launch_cycles) + 1;
+  return min_u64(min_u64(round_trip, hand_out), MAX_WINDOW);
+}
+
+static uint64_t sm_next_event(const struct sm *sm) {
+  return min_u64(sm->next_event, terminal_next_reply(sm->l1.terminal));
+}
+
+static uint64_t next_event(const struct chip *chip) {
+  uint64_t next = min_u64(dispatcher_next_event(chip), streams_next_end(chip));
+  for (size_t i = 0; i < chip->used_sms.count; i++) {
+    const struct sm *sm = &chip->sms[chip->used_sms.items[i]];
+    next = min_u64(next, min_u64(sm_next_event(sm), terminal_next_request(sm->l1.terminal)));
+  }
+  return next;
+}
+
+static bool watches_all_sms(const struct observer *observer) {
+  for (; observer; observer = observer->next)
+    if (observer->sm == ALL_SMS &&
+        (observer->on_span || observer->on_memory || observer->on_warp_end))
+      return true;
+  return false;
+}
+
+/* The source makes the next blocks meanwhile: as many as the last window took, and half again. */
+static bool run_in_parallel(struct chip *chip, uint64_t until) {
+  struct launch *launch = dispatcher_launch(chip);
+  bool made = true;
+#pragma omp parallel num_threads(chip->threads)
+  {
+#pragma omp single nowait
+    if (launch) {
+      launch->blocks_ahead =
+          max_u64(launch->blocks_ahead * 7 / 8, launch->blocks_placed_lately * 3 / 2);
+      launch->blocks_placed_lately = 0;
+      made = launch_make_blocks(
+          launch, min_u64(launch->blocks_ahead, 2 * chip->config->gpu.sms) + 1, chip->error);
+    }
+#pragma omp for schedule(dynamic) nowait
+    for (uint32_t shard = 0; shard < chip->shards; shard++)
+      for (size_t i = 0; i < chip->busy_sms.count; i++)
+        if (shard_of(chip, chip->busy_sms.items[i]->index) == shard)
+          sm_run(chip->busy_sms.items[i], until);
+  }
+  return made;
+}
+
+static bool run_sms(struct chip *chip, uint64_t until) {
+  chip->busy_sms.count = 0;
+  for (size_t i = 0; i < chip->used_sms.count; i++) {
+    struct sm *sm = &chip->sms[chip->used_sms.items[i]];
+    if (sm_next_event(sm) < until) LIST_APPEND(chip->busy_sms, sm);
+  }
+  if (chip->threads > 1 && chip->busy_sms.count >= 2 * SMS_PER_THREAD &&
+      !watches_all_sms(chip->observers)) {
+    if (!run_in_parallel(chip, until)) return false;
+  } else {
+    for (size_t i = 0; i < chip->busy_sms.count; i++) sm_run(chip->busy_sms.items[i], until);
+  }
+  for (size_t i = 0; i < chip->busy_sms.count; i++) {
+    struct sm *sm = chip->busy_sms.items[i];
+    if (sm->failure) {
+      *chip->error = *sm->failure;
+      return false;
+    }
+    dispatcher_collect(chip, sm);
+  }
+  return true;
+}
+
+static bool report_deadlock(const struct chip *chip) {
+  const uint32_t *sm = chip->used_sms.items;
+  while (chip->sms[*sm].running_blocks == 0) sm++;
+  return sm_report_deadlock(&chip->sms[*sm], chip->error);
+}
+
+static void report_counters(const struct chip *chip, const struct observer *observer,
+                            uint64_t cycle) {
+  struct counters total = chip->finished_counters;
+  for (size_t i = 0; i < chip->launches.count; i++)
+    launch_add_counters(chip->launches.items[i], &total);
+  observer->on_interval(observer->context, cycle, &total);
+}
+
+/* Reports the intervals that end in (before, now], and returns when the next one ends. */
+static uint64_t report_intervals(const struct chip *chip, uint64_t before, uint64_t now) {
+  uint64_t next = NEVER;
+  for (const struct observer *observer = chip->observers; observer; observer = observer->next) {
+    if (!observer->on_interval || !observer->interval) continue;
+    uint64_t cycle = round_up(before + 1, observer->interval);
+    for (; cycle <= now; cycle += observer->interval) report_counters(chip, observer, cycle);
+    next = min_u64(next, cycle);
+  }
+  return next;
+}
+
+static void report_progress(const struct chip *chip, uint64_t now) {
+  const struct launch *launch = chip->launches.items[0];
+  double done = (double)launch->blocks_ended / (double)dimensions_product(launch->kernel->grid);
+  NOTIFY(chip, on_progress, now, launch->kernel, done);
+}
+
+static bool is_watched(const struct observer *observer) {
+  while (observer && !observer->on_span) observer = observer->next;
+  return observer;
+}
+
+static bool run_windows(struct chip *chip, const struct run_options *options) {
+  uint64_t window = longest_window(chip->config);
+  if (options->window) window = min_u64(window, options->window);
+  for (uint64_t before = 0, now = 0;; before = now) {
+    if (!streams_advance(chip, now)) return false;
+    if (chip->launches.count == 0) break;
+    if (options->stop_when_seen && !is_watched(chip->observers)) return true;
+    uint64_t next = next_event(chip);
+    if (next == NEVER) return report_deadlock(chip);
+    if (next > CYCLE_LIMIT)
+      return fail(chip->error, SIMT_BAD_INPUT, "the run is longer than %" PRIu64 " cycles",
+                  CYCLE_LIMIT);
+    if (next > now) {
+      report_intervals(chip, before, next);
+      now = next;
+      continue;
+    }
+    uint64_t until = min_u64(now + window, report_intervals(chip, now, now));
+    if (!dispatcher_run(chip, until) || !run_sms(chip, until)) return false;
+    crossbar_exchange(&chip->crossbar, now, until, chip->threads);
+    report_intervals(chip, now, until);
+    if (chip->observers) report_progress(chip, until);
+    now = until;
+  }
+  for (const struct observer *observer = chip->observers; observer; observer = observer->next)
+    if (observer->on_interval && observer->interval && chip->result->cycles % observer->interval)
+      report_counters(chip, observer, chip->result->cycles);
+  return true;
+}
+
+bool gpu_run(const struct config *config, struct workload *workload,
+             const struct run_options *options, struct result *result, struct simt_error *error) {
+  uint32_t threads = options->threads
+                         ? options->threads
+                         : min_u32((uint32_t)omp_get_max_threads(), DEFAULT_THREADS_LIMIT);
+  threads = min_u32(threads, (uint32_t)divide_up(config->gpu.sms, SMS_PER_THREAD));
+  *result = (struct result){0};
+  struct chip chip = {.config = config,
+                      .workload = workload,
+                      .observers = options->observers,
+                      .result = result,
+                      .error = error,
+                      .threads = threads,
+                      .shards = threads > 1 ? min_u32(threads * SHARDS_PER_THREAD, MAX_SHARDS) : 1,
+                      .sms = allocate_aligned(config->gpu.sms, sizeof *chip.sms)};
+  crossbar_init(&chip.crossbar, config);
+  dispatcher_init(&chip.dispatcher, config);
+
+  bool succeeded = run_windows(&chip, options);
+
+  for (size_t i = 0; i < chip.used_sms.count; i++) sm_free(&chip.sms[chip.used_sms.items[i]]);
+  for (size_t i = 0; i < chip.launches.count; i++) launch_destroy(chip.launches.items[i]);
+  dispatcher_free(&chip.dispatcher);
+  crossbar_free(&chip.crossbar);
+  free(chip.sms);
+  free(chip.used_sms.items);
+  free(chip.busy_sms.items);
+  free(chip.launches.items);
+  if (!succeeded) result_free(result);
+  return succeeded;
+}

@@ -1,0 +1,59 @@
+/* One kernel from the moment that it is read to its result. */
+#ifndef GPU_LAUNCH_H
+#define GPU_LAUNCH_H
+
+#include "sm/sm.h"
+
+/* SMs are dealt to this many shards at most. One host thread at a time runs a shard. */
+enum { MAX_SHARDS = 64 };
+
+/* What the shared part of the memory system has been busy for, in ticks. */
+struct memory_use {
+  uint64_t l2, link, dram;
+  uint64_t *atomics; /* by slice */
+};
+
+struct launch {
+  const struct config *config;
+  struct kernel *kernel;
+  uint32_t index;
+  struct occupancy occupancy;
+  uint64_t start;        /* NEVER while an earlier kernel of its stream runs */
+  uint64_t first_active; /* after the launch cost */
+  uint64_t end;          /* so far */
+  uint64_t blocks_placed, blocks_ended;
+  uint64_t blocks_placed_lately, blocks_ahead; /* to tell how many to make in advance */
+
+  LIST(struct block *) made; /* by the source and not yet placed, from made_head on */
+  size_t made_head;
+  bool is_all_made;
+
+  struct program *programs[MAX_SHARDS];
+  struct presence *presence; /* by SM */
+  struct memory_use use_before;
+};
+
+/* NULL if the GPU refuses the kernel. */
+struct launch *launch_create(const struct config *config, struct kernel *kernel, uint32_t index,
+                             struct simt_error *error);
+void launch_destroy(struct launch *launch);
+
+void launch_begin(struct launch *launch, uint64_t start, const struct l2 *l2);
+
+/* Has the source make blocks until `count` are waiting, or there are no more. */
+bool launch_make_blocks(struct launch *launch, size_t count, struct simt_error *error);
+
+/* The next block, ready to send. One must be waiting. */
+struct arrival launch_take_block(struct launch *launch, uint32_t sm, uint32_t shard);
+
+static inline bool launch_has_blocks(const struct launch *launch) {
+  return !launch->is_all_made || launch->made_head < launch->made.count;
+}
+
+/* The cycle in which the kernel is done, or NEVER if that is not yet known. */
+uint64_t launch_end(const struct launch *launch);
+
+void launch_add_counters(const struct launch *launch, struct counters *total);
+struct kernel_result launch_result(const struct launch *launch, const struct l2 *l2);
+
+#endif

@@ -1,0 +1,76 @@
+/* The real index functions are not public. Like them, ours leaves no common stride on few sets. */
+#include "memory/cache.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+void cache_init(struct cache *cache, uint64_t bytes, uint32_t ways, enum replacement replacement) {
+  uint32_t set_count = (uint32_t)(bytes / LINE_BYTES / ways);
+  *cache = (struct cache){.sets = allocate(set_count, sizeof *cache->sets),
+                          .lines = reallocate(NULL, (size_t)set_count * ways, sizeof *cache->lines),
+                          .set_count = set_count,
+                          .ways = ways,
+                          .replacement = replacement};
+}
+
+void cache_free(struct cache *cache) {
+  free(cache->sets);
+  free(cache->lines);
+}
+
+void cache_reset(struct cache *cache, uint64_t bytes) {
+  cache->set_count = (uint32_t)(bytes / LINE_BYTES / cache->ways);
+  memset(cache->sets, 0, cache->set_count * sizeof *cache->sets);
+}
+
+static uint8_t mark_of(uint64_t hash) { return (uint8_t)(hash >> 30 | 0x80); }
+
+/* A bit for each of eight marks that equals `mark`, and rarely for another in use. */
+static uint64_t matching_marks(const uint8_t *marks, uint8_t mark) {
+  const uint64_t ones = UINT64_MAX / 0xff;
+  uint64_t word;
+  memcpy(&word, marks, sizeof word);
+  uint64_t difference = word ^ mark * ones;
+  return ((difference - ones) & ~difference & ones << 7) * UINT64_C(0x0002040810204081) >> 56;
+}
+
+static void make_newest(struct cache_set *set, uint64_t way) {
+  const uint64_t ones = UINT64_MAX / 0xf;
+  uint64_t difference = set->order ^ way * ones;
+  unsigned place = lowest_bit((difference - ones) & ~difference & ones << 3) - 3;
+  set->order = (set->order & ~UINT64_C(0xf) << place) | (set->order & (bit(place) - 1)) << 4 | way;
+}
+
+struct cache_line *cache_find(struct cache *cache, uint64_t number) {
+  size_t index = hash_to_range(spread(number), cache->set_count);
+  struct cache_set *set = &cache->sets[index];
+  uint8_t mark = mark_of(spread(number));
+  FOR_EACH_BIT (way, matching_marks(set->marks, mark) | matching_marks(set->marks + 8, mark) << 8) {
+    struct cache_line *line = &cache->lines[index * cache->ways + way];
+    if (line->number != number) continue;
+    if (cache->replacement == REPLACE_LRU) make_newest(set, way);
+    return line;
+  }
+  return NULL;
+}
+
+static uint32_t choose_victim(const struct cache *cache, const struct cache_set *set,
+                              uint64_t number) {
+  if (cache->replacement == REPLACE_RANDOM)
+    return hash_to_range(scramble(set->order ^ number), cache->ways);
+  return set->order >> 4 * (cache->ways - 1) & 0xf;
+}
+
+struct cache_line *cache_insert(struct cache *cache, uint64_t number, struct cache_line *victim) {
+  size_t index = hash_to_range(spread(number), cache->set_count);
+  struct cache_set *set = &cache->sets[index];
+  bool full = set->used == cache->ways;
+  uint32_t way = full ? choose_victim(cache, set, number) : set->used++;
+  set->order = set->order << 4 | way;
+  set->marks[way] = mark_of(spread(number));
+  struct cache_line *line = &cache->lines[index * cache->ways + way];
+  *victim = full ? *line : (struct cache_line){0};
+  *line = (struct cache_line){.number = number};
+  return line;
+}

@@ -1,0 +1,47 @@
+/* The tag array of a sectored, set-associative cache, for L1 and L2 alike. It knows which lines
+ * are present and which to replace; what a miss or a write does is the business of each level. */
+#ifndef MEMORY_CACHE_H
+#define MEMORY_CACHE_H
+
+#include "config/config.h"
+#include "memory/line.h"
+
+struct cache_line {
+  uint64_t number; /* address / LINE_BYTES */
+  union {
+    uint64_t filled;                 /* L2: the cycle in which the `awaited` sectors arrive */
+    uint16_t requests[LINE_SECTORS]; /* L1: the request that fetched each `awaited` sector */
+  };
+  uint32_t written; /* a bit per word stored since the line came in */
+  uint8_t valid;    /* sectors that are present or on their way */
+  uint8_t awaited;  /* those that may still be on their way */
+  uint16_t owner;   /* L1: the warp that brought the line in */
+};
+
+/* Kept apart from the lines, so that a lookup reads little of the host's memory. */
+struct cache_set {
+  uint8_t marks[MAX_WAYS]; /* 7 bits of each line's hash under a set top bit; 0 if empty */
+  uint64_t order;          /* 4 bits for each way in use, the next victim highest */
+  uint32_t used;
+};
+
+struct cache {
+  struct cache_set *sets;
+  struct cache_line *lines;
+  uint32_t set_count, ways;
+  enum replacement replacement;
+};
+
+void cache_init(struct cache *cache, uint64_t bytes, uint32_t ways, enum replacement replacement);
+void cache_free(struct cache *cache);
+
+/* Empties the cache, and gives it a size no larger than at first. */
+void cache_reset(struct cache *cache, uint64_t bytes);
+
+/* Counts as a use of the line. NULL if it is absent. */
+struct cache_line *cache_find(struct cache *cache, uint64_t number);
+
+/* Makes room for an absent line, and copies out the one that it evicts: all zero if none. */
+struct cache_line *cache_insert(struct cache *cache, uint64_t number, struct cache_line *victim);
+
+#endif

@@ -1,0 +1,115 @@
+#include "memory/crossbar.h"
+
+#include <string.h>
+
+/* Fewer requests than this are served sooner than threads can be woken. */
+enum { PARALLEL_REQUESTS = 512 };
+
+void crossbar_init(struct crossbar *crossbar, const struct config *config) {
+  *crossbar = (struct crossbar){
+      .config = config,
+      .terminals = allocate_aligned(config->gpu.sms, sizeof *crossbar->terminals),
+      .header_ticks = ticks(config->crossbar.request_interval),
+      .request_sector_ticks = ticks(SECTOR_BYTES / config->crossbar.request_width),
+      .reply_sector_ticks = ticks(SECTOR_BYTES / config->crossbar.reply_width),
+  };
+  l2_init(&crossbar->l2, config);
+  for (uint32_t sm = 0; sm < config->gpu.sms; sm++) crossbar->terminals[sm].crossbar = crossbar;
+}
+
+void crossbar_free(struct crossbar *crossbar) {
+  for (uint32_t sm = 0; sm < crossbar->config->gpu.sms; sm++) {
+    free(crossbar->terminals[sm].outbox.items);
+    free(crossbar->terminals[sm].served.items);
+    free(crossbar->terminals[sm].replies.keys.items);
+  }
+  free(crossbar->terminals);
+  free(crossbar->batch.items);
+  free(crossbar->senders.items);
+  l2_free(&crossbar->l2);
+}
+
+uint64_t crossbar_request_ticks(const struct crossbar *crossbar, const struct request *request) {
+  unsigned sectors = request->kind == REQUEST_READ ? 0 : count_bits(request->sectors);
+  return max_u64(crossbar->header_ticks, sectors * crossbar->request_sector_ticks);
+}
+
+uint64_t crossbar_reply_ticks(const struct crossbar *crossbar, const struct request *request) {
+  bool has_data = request->kind == REQUEST_READ || request->kind == REQUEST_ATOMIC;
+  return has_data ? count_bits(request->sectors) * crossbar->reply_sector_ticks : 0;
+}
+
+void terminal_send(struct terminal *terminal, struct request request) {
+  const struct crossbar *crossbar = terminal->crossbar;
+  request.sm = (uint16_t)(terminal - crossbar->terminals);
+  request.slice = l2_home_slice(crossbar->config, request.line);
+  request.cycle =
+      port_book(&terminal->out, request.cycle, crossbar_request_ticks(crossbar, &request));
+  LIST_APPEND(terminal->outbox, request);
+  if (request.id == terminal->served.count) LIST_APPEND(terminal->served, request);
+}
+
+const struct request *terminal_receive(struct terminal *terminal) {
+  struct request *reply = &terminal->served.items[(uint16_t)heap_pop(&terminal->replies)];
+  uint64_t cost = crossbar_reply_ticks(terminal->crossbar, reply);
+  if (cost) reply->cycle = port_book(&terminal->in, reply->cycle, cost);
+  return reply;
+}
+
+/* A counting sort by cycle, which keeps the order of the SMs within each. */
+static void gather(struct crossbar *crossbar, uint64_t from, uint64_t until) {
+  uint32_t place[MAX_WINDOW + 1];
+  memset(place, 0, (until - from + 1) * sizeof *place);
+  for (size_t i = 0; i < crossbar->senders.count; i++) {
+    const struct terminal *terminal = &crossbar->terminals[crossbar->senders.items[i]];
+    for (size_t n = 0; n < terminal->outbox.count && terminal->outbox.items[n].cycle < until; n++)
+      place[terminal->outbox.items[n].cycle - from + 1]++;
+  }
+  for (uint64_t i = 1; i <= until - from; i++) place[i] += place[i - 1];
+
+  crossbar->batch.count = 0;
+  LIST_RESERVE(crossbar->batch, place[until - from]);
+  crossbar->batch.count = place[until - from];
+  for (size_t i = 0; i < crossbar->senders.count; i++) {
+    struct terminal *terminal = &crossbar->terminals[crossbar->senders.items[i]];
+    struct request *outbox = terminal->outbox.items;
+    size_t taken = 0;
+    for (; taken < terminal->outbox.count && outbox[taken].cycle < until; taken++)
+      crossbar->batch.items[place[outbox[taken].cycle - from]++] = outbox[taken];
+    terminal->outbox.count -= taken;
+    memmove(outbox, outbox + taken, terminal->outbox.count * sizeof *outbox);
+  }
+}
+
+static void serve_share(struct crossbar *crossbar, uint32_t share, uint32_t shares) {
+  uint32_t pairs = (crossbar->config->l2.slices + 1) / 2;
+  uint32_t first = pairs * share / shares * 2;
+  uint32_t end = pairs * (share + 1) / shares * 2;
+  for (size_t i = 0; i < crossbar->batch.count; i++) {
+    struct request request = crossbar->batch.items[i];
+    if (request.slice < first || request.slice >= end) continue;
+    l2_serve(&crossbar->l2, &request);
+    crossbar->terminals[request.sm].served.items[request.id] = request;
+  }
+}
+
+void crossbar_exchange(struct crossbar *crossbar, uint64_t from, uint64_t until, uint32_t threads) {
+  crossbar->senders.count = 0;
+  for (uint32_t sm = 0; sm < crossbar->config->gpu.sms; sm++)
+    if (terminal_next_request(&crossbar->terminals[sm]) < until) LIST_APPEND(crossbar->senders, sm);
+  if (crossbar->senders.count == 0) return;
+  gather(crossbar, from, until);
+
+  if (threads > 1 && crossbar->batch.count >= PARALLEL_REQUESTS) {
+#pragma omp parallel for num_threads(threads)
+    for (uint32_t share = 0; share < threads; share++) serve_share(crossbar, share, threads);
+  } else {
+    serve_share(crossbar, 0, 1);
+  }
+
+  for (size_t i = 0; i < crossbar->batch.count; i++) {
+    const struct request *request = &crossbar->batch.items[i];
+    struct terminal *terminal = &crossbar->terminals[request->sm];
+    heap_push(&terminal->replies, terminal->served.items[request->id].cycle << 16 | request->id);
+  }
+}

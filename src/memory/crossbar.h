@@ -1,0 +1,52 @@
+/* The network between the SMs and L2. Each SM has a terminal with a port each way. Between the
+ * SMs' windows, the crossbar takes what they sent to the slices in order of (time, SM), and hands
+ * back the replies, which are all due in a later window. */
+#ifndef MEMORY_CROSSBAR_H
+#define MEMORY_CROSSBAR_H
+
+#include "base/heap.h"
+#include "memory/l2.h"
+
+struct terminal {
+  _Alignas(64) const struct crossbar *crossbar;
+  LIST(struct request) outbox; /* in order of time */
+  LIST(struct request) served; /* by id */
+  struct heap replies;         /* cycle << 16 | id */
+  struct port out, in;
+};
+
+struct crossbar {
+  const struct config *config;
+  struct l2 l2;
+  struct terminal *terminals;
+  uint64_t header_ticks, request_sector_ticks, reply_sector_ticks;
+  LIST(struct request) batch;
+  LIST(uint32_t) senders;
+};
+
+void crossbar_init(struct crossbar *crossbar, const struct config *config);
+void crossbar_free(struct crossbar *crossbar);
+
+/* Serves every request that leaves its SM in the cycles [from, until). */
+void crossbar_exchange(struct crossbar *crossbar, uint64_t from, uint64_t until, uint32_t threads);
+
+/* Sends at request.cycle, or as soon after as the port is free. Its id is one whose reply has been
+ * received, or the next never used. */
+void terminal_send(struct terminal *terminal, struct request request);
+
+/* Takes the earliest reply. Its cycle becomes the one in which it passes the SM's port. */
+const struct request *terminal_receive(struct terminal *terminal);
+
+/* How long a request holds the SM's port on the way out, and its reply on the way in. */
+uint64_t crossbar_request_ticks(const struct crossbar *crossbar, const struct request *request);
+uint64_t crossbar_reply_ticks(const struct crossbar *crossbar, const struct request *request);
+
+static inline uint64_t terminal_next_reply(const struct terminal *terminal) {
+  return terminal->replies.keys.count ? terminal->replies.keys.items[0] >> 16 : NEVER;
+}
+
+static inline uint64_t terminal_next_request(const struct terminal *terminal) {
+  return terminal->outbox.count ? terminal->outbox.items[0].cycle : NEVER;
+}
+
+#endif

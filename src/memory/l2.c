@@ -1,0 +1,176 @@
+/* L2 writes back, and allocates on a write without reading DRAM: a sector that was only partly
+ * written is completed when it is read or evicted.
+ *
+ * A request books every unit on its way at the time it arrives, and waits for the slowest. Fixed
+ * latencies come on top. So a reply's time is known at once, and no unit needs events of its own.
+ */
+#include "memory/l2.h"
+
+#include "base/memory.h"
+
+void l2_init(struct l2 *l2, const struct config *config) {
+  double clock_ratio = config->l2.clock ? (double)config->gpu.clock / config->l2.clock : 1;
+  *l2 = (struct l2){
+      .config = config,
+      .slices = allocate_aligned(config->l2.slices, sizeof *l2->slices),
+      .tag_ticks = ticks(clock_ratio),
+      .sector_ticks = ticks(clock_ratio * SECTOR_BYTES / config->l2.slice_width),
+      .link_ticks = ticks(clock_ratio * SECTOR_BYTES / config->l2.link_width),
+      .atomic_ticks = ticks(config->l2.atomic_interval),
+      .float_atomic_ticks = ticks(config->l2.float_atomic_latency),
+  };
+  for (uint32_t i = 0; i < config->l2.slices; i++) {
+    cache_init(&l2->slices[i].cache, config->l2.size / config->l2.slices, config->l2.ways,
+               config->l2.replacement);
+    dram_init(&l2->slices[i].channel, config, i);
+  }
+}
+
+void l2_free(struct l2 *l2) {
+  for (uint32_t i = 0; i < l2->config->l2.slices; i++) cache_free(&l2->slices[i].cache);
+  free(l2->slices);
+}
+
+/* Each run of as many pieces as there are slices covers every slice once, from a hashed start. */
+uint16_t l2_home_slice(const struct config *config, uint64_t line) {
+  uint64_t piece = line * LINE_BYTES >> lowest_bit(config->l2.interleave);
+  uint32_t slices = config->l2.slices;
+  uint32_t slice = (uint32_t)(piece % slices) + hash_to_range(scramble(piece / slices), slices);
+  return (uint16_t)(slice < slices ? slice : slice - slices);
+}
+
+static uint64_t access_dram(const struct l2 *l2, struct slice *slice, struct request *request,
+                            uint64_t line, uint8_t sectors, bool is_write) {
+  unsigned count = count_bits(sectors);
+  *(is_write ? &request->dram_writes : &request->dram_reads) += (uint8_t)count;
+  return dram_transfer(&slice->channel, l2->config, request->cycle, line, count, is_write) +
+         l2->config->dram.latency - l2->config->l2.latency;
+}
+
+static struct cache_line *claim_line(const struct l2 *l2, struct slice *slice,
+                                     struct request *request) {
+  struct cache_line *line = cache_find(&slice->cache, request->line);
+  if (line) return line;
+  struct cache_line victim;
+  line = cache_insert(&slice->cache, request->line, &victim);
+  uint8_t dirty = sectors_touched(victim.written);
+  if (dirty & ~victim.valid)
+    access_dram(l2, slice, request, victim.number, dirty & ~victim.valid, false);
+  if (dirty) access_dram(l2, slice, request, victim.number, dirty, true);
+  return line;
+}
+
+static uint64_t book_data(const struct l2 *l2, struct slice *slice, uint64_t cycle,
+                          uint8_t sectors) {
+  uint64_t cost = max_u64(l2->tag_ticks, count_bits(sectors) * l2->sector_ticks);
+  slice->data_busy += cost;
+  return port_book(&slice->data, cycle, cost);
+}
+
+/* `from` is the slice that sends the data. */
+static uint64_t book_link(const struct l2 *l2, struct slice *from, struct request *request,
+                          uint8_t sectors) {
+  uint64_t cost = count_bits(sectors) * l2->link_ticks;
+  request->link_sectors += (uint8_t)count_bits(sectors);
+  from->link_busy += cost;
+  return port_book(&from->link, request->cycle, cost);
+}
+
+/* Returns when `slice` has the sectors. Its misses go to the home slice, and that one's to DRAM. */
+static uint64_t read_sectors(const struct l2 *l2, struct slice *slice, struct request *request,
+                             uint8_t sectors) {
+  const struct config *config = l2->config;
+  uint64_t ready = book_data(l2, slice, request->cycle, sectors);
+  struct cache_line *line = claim_line(l2, slice, request);
+  if (line->filled <= request->cycle) line->awaited = 0;
+  if (line->awaited & sectors) ready = max_u64(ready, line->filled);
+
+  uint8_t hits = (uint8_t)count_bits(sectors & line->valid);
+  uint8_t missing = sectors_fetched(sectors & ~line->valid, config->dram.fetch_size) & ~line->valid;
+  if (missing) {
+    struct slice *home = &l2->slices[request->slice];
+    uint64_t filled;
+    if (slice == home) {
+      filled = access_dram(l2, slice, request, request->line, missing, false);
+    } else {
+      filled = read_sectors(l2, home, request, missing);
+      filled = max_u64(filled, book_link(l2, home, request, missing)) + config->l2.link_latency;
+    }
+    line->valid |= missing;
+    line->awaited |= missing;
+    line->filled = max_u64(line->filled, filled);
+    ready = max_u64(ready, filled);
+  }
+  request->hits = hits;
+  return ready;
+}
+
+/* The unit takes a sector at a time. A float add must also wait for the last to the same word. */
+static uint64_t book_atomic_unit(const struct l2 *l2, struct slice *home,
+                                 const struct request *request) {
+  uint64_t cost = count_bits(request->sectors) * l2->atomic_ticks;
+  if (request->is_float && request->line == home->last_atomic_line &&
+      (request->words & home->last_atomic_words))
+    cost = max_u64(cost, l2->float_atomic_ticks);
+  home->last_atomic_line = request->line;
+  home->last_atomic_words = request->words;
+  home->atomic_busy += cost;
+  return port_book(&home->atomic_unit, request->cycle, cost);
+}
+
+/* Stores and atomics change the line at its home. */
+static uint64_t modify(const struct l2 *l2, struct slice *near, struct request *request) {
+  struct slice *home = &l2->slices[request->slice];
+  uint64_t done;
+  if (request->kind == REQUEST_WRITE) {
+    done = book_data(l2, home, request->cycle, request->sectors);
+  } else {
+    done = read_sectors(l2, home, request, request->sectors);
+    done = max_u64(done, book_atomic_unit(l2, home, request));
+  }
+  struct cache_line *line = claim_line(l2, home, request);
+  line->written |= request->words;
+  line->valid |= sectors_covered(line->written);
+  if (near == home) return done;
+
+  if (request->kind == REQUEST_WRITE)
+    claim_line(l2, near, request)->valid |= sectors_covered(request->words);
+  done = max_u64(done, book_data(l2, near, request->cycle, request->sectors));
+  return max_u64(done, book_link(l2, near, request, request->sectors)) +
+         l2->config->l2.link_latency;
+}
+
+/* Without an L2, an atomic reads DRAM and writes it back. */
+static uint64_t bypass(const struct l2 *l2, struct slice *home, struct request *request) {
+  uint64_t done = 0;
+  if (request->kind != REQUEST_WRITE)
+    done = access_dram(l2, home, request, request->line, request->sectors, false);
+  if (request->kind != REQUEST_READ)
+    done = access_dram(l2, home, request, request->line, request->sectors, true);
+  if (request->kind >= REQUEST_ATOMIC) done = max_u64(done, book_atomic_unit(l2, home, request));
+  return done;
+}
+
+void l2_serve(struct l2 *l2, struct request *request) {
+  const struct config *config = l2->config;
+  uint32_t side = config->l2.partitions - 1;
+  struct slice *near = &l2->slices[(request->slice & ~side) | (request->sm & side)];
+  uint64_t done = config->l2.size == 0 ? bypass(l2, near, request)
+                  : request->kind == REQUEST_READ
+                      ? read_sectors(l2, near, request, request->sectors)
+                      : modify(l2, near, request);
+  request->cycle = done + config->l2.latency - config->l1.latency;
+}
+
+void l2_copy_in(struct l2 *l2, uint64_t address, uint64_t bytes) {
+  uint64_t kept = min_u64(bytes, l2->config->l2.size);
+  uint64_t first = address + (bytes - kept);
+  uint64_t lines = kept ? divide_up(first % LINE_BYTES + kept, LINE_BYTES) : 0;
+  for (uint64_t number = first / LINE_BYTES; lines--; number++) {
+    struct cache *cache = &l2->slices[l2_home_slice(l2->config, number)].cache;
+    struct cache_line *line = cache_find(cache, number);
+    struct cache_line victim;
+    if (!line) line = cache_insert(cache, number, &victim);
+    line->valid = ALL_SECTORS;
+  }
+}

@@ -1,0 +1,24 @@
+/* What an SM asks of L2: some sectors of one line. The reply comes back in the same struct. */
+#ifndef MEMORY_REQUEST_H
+#define MEMORY_REQUEST_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum request_kind { REQUEST_READ, REQUEST_WRITE, REQUEST_ATOMIC, REQUEST_REDUCTION };
+
+struct request {
+  uint64_t cycle; /* when it leaves the SM; once served, when the reply gets there */
+  uint64_t line;
+  uint32_t words;  /* that it writes */
+  uint16_t sm, id; /* the sender, and the sender's name for it */
+  uint16_t slice;  /* the line's home, in front of its DRAM channel */
+  enum request_kind kind : 8;
+  uint8_t sectors;
+  bool is_float;
+
+  /* What serving it took, in sectors, for the sender to count. */
+  uint8_t hits, link_sectors, dram_reads, dram_writes;
+};
+
+#endif

@@ -1,0 +1,20 @@
+/* Which SM gets the next block. */
+#ifndef POLICY_BLOCK_POLICY_H
+#define POLICY_BLOCK_POLICY_H
+
+#include "config/config.h"
+
+struct sm_choice {
+  uint32_t sms;
+  const uint16_t *room; /* how many more blocks of this kernel each SM could hold */
+  uint32_t last;        /* the SM that got the block before */
+};
+
+#define NO_SM UINT32_MAX
+
+/* Returns an SM that has room, or NO_SM to wait until a block ends. */
+typedef uint32_t block_policy_function(const struct sm_choice *choice);
+
+extern block_policy_function *const block_policies[BLOCK_POLICY_COUNT];
+
+#endif

@@ -1,0 +1,58 @@
+/* Block barriers. A barrier instruction goes through the memory queue, and its warp arrives when it
+ * comes out. The barrier opens once it has the warps that it expects: by default, all of the block
+ * that have not ended. */
+#include "sm/sm.h"
+
+static void open_barrier(struct sm *sm, struct seat *seat, unsigned number) {
+  struct barrier *barrier = &seat->barriers[number];
+  uint64_t release = max_u64(barrier->release, sm->now + 1);
+  *barrier = (struct barrier){0};
+  seat->barriers_in_use &= ~(uint32_t)bit(number);
+
+  /* Resolving a warp can end it and open further barriers, so all are released first. */
+  uint64_t released[MAX_SCHEDULERS] = {0};
+  for (uint32_t i = 0; i < sm->config->sm.schedulers; i++) {
+    struct scheduler *scheduler = &sm->schedulers[i];
+    FOR_EACH_BIT (slot, seat->warps[i] & scheduler->view.at_barrier) {
+      struct warp *warp = &scheduler->warps[slot];
+      if (warp->barrier != number) continue;
+      released[i] |= bit(slot);
+      seat->view.at_barrier--;
+      signal_settle(&warp->hold, release, warp->hold.producer, STALL_BARRIER);
+    }
+    scheduler->view.at_barrier &= ~released[i];
+  }
+  for (uint32_t i = 0; i < sm->config->sm.schedulers; i++)
+    FOR_EACH_BIT (slot, released[i])
+      if (sm->schedulers[i].warps[slot].is_parked) warp_resolve(sm, &sm->schedulers[i].warps[slot]);
+}
+
+/* A trace lacks what else its warps waited for, so their barriers may not pair up as they did when
+ * it was made. If every warp is waiting, one opens regardless. */
+void barrier_check(struct sm *sm, struct seat *seat) {
+  FOR_EACH_BIT (number, seat->barriers_in_use) {
+    const struct barrier *barrier = &seat->barriers[number];
+    uint32_t expected = barrier->expected ? barrier->expected : seat->view.warps;
+    if (barrier->arrived >= expected || seat->view.at_barrier == seat->view.warps)
+      open_barrier(sm, seat, number);
+  }
+}
+
+void barrier_arrive(struct sm *sm, const struct access *access) {
+  struct warp *warp = access->warp;
+  struct seat *seat = warp->seat;
+  struct barrier *barrier = &seat->barriers[access->barrier];
+  barrier->arrived++;
+  barrier->expected = access->barrier_warps;
+  barrier->release = max_u64(barrier->release, access->ready);
+  seat->barriers_in_use |= (uint32_t)bit(access->barrier);
+  if (!warp->program->ops[access->op].arrives_only) {
+    warp->barrier = access->barrier;
+    warp->hold.producer = access->op;
+    warp->scheduler->view.at_barrier |= bit(warp->slot);
+    seat->view.at_barrier++;
+    if (sm->policy->on_barrier) sm->policy->on_barrier(policy_view(sm, warp), warp->slot);
+    if (warp->scheduler->declined) scheduler_wake(sm, warp->scheduler, sm->now + 1);
+  }
+  barrier_check(sm, seat);
+}

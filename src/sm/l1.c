@@ -1,0 +1,173 @@
+/* L1 writes through. A sector counts as present from the moment that it is requested; a load that
+ * finds it still on its way is a hit, as in Nsight Compute, and waits for that request. */
+#include "sm/sm.h"
+
+void l1_init(struct l1 *l1, const struct config *config, struct terminal *terminal) {
+  cache_init(&l1->cache, config->l1.size, config->l1.ways, config->l1.replacement);
+  l1->terminal = terminal;
+}
+
+void l1_reset(struct l1 *l1, const struct config *config, uint32_t bytes) {
+  cache_reset(&l1->cache, bytes);
+  l1->max_reads = config->l1.max_reads;
+}
+
+void l1_free(struct l1 *l1) {
+  cache_free(&l1->cache);
+  POOL_FREE(l1->misses);
+  POOL_FREE(l1->waiters);
+}
+
+static uint16_t send(struct l1 *l1, struct program *program, struct request request) {
+  request.id = (uint16_t)POOL_TAKE(l1->misses);
+  bool is_read = request.kind == REQUEST_READ;
+  l1->misses.all.items[request.id] =
+      (struct miss){program, request.line, 0, is_read ? request.sectors : 0};
+  ++*(is_read ? &l1->reads : &l1->writes);
+  program->requests_in_flight++;
+  terminal_send(l1->terminal, request);
+  return request.id;
+}
+
+static void await(struct sm *sm, uint16_t request, uint32_t access) {
+  struct l1 *l1 = &sm->l1;
+  struct miss *miss = &l1->misses.all.items[request];
+  uint32_t waiter = POOL_TAKE(l1->waiters);
+  l1->waiters.all.items[waiter] = (struct waiter){access, miss->first_waiter};
+  miss->first_waiter = waiter + 1;
+  sm->lsu.accesses.all.items[access].replies_left++;
+}
+
+static void await_earlier_requests(struct sm *sm, struct cache_line *line, uint8_t sectors,
+                                   uint32_t access) {
+  for (unsigned left; (left = sectors & line->awaited);) {
+    unsigned sector = lowest_bit(left);
+    const struct miss *miss = &sm->l1.misses.all.items[line->requests[sector]];
+    if (miss->line == line->number && miss->sectors >> sector & 1) {
+      await(sm, line->requests[sector], access);
+      sectors &= (uint8_t)~miss->sectors;
+    } else {
+      line->awaited &= (uint8_t)~bit(sector);
+    }
+  }
+}
+
+static struct cache_line *allocate_line(struct sm *sm, const struct warp *warp, uint64_t number) {
+  struct cache_line victim;
+  struct cache_line *line = cache_insert(&sm->l1.cache, number, &victim);
+  line->owner = (uint16_t)(warp - sm->warps);
+  if (victim.valid && sm->policy->on_eviction) {
+    const struct warp *owner = &sm->warps[victim.owner];
+    if (owner->scheduler->view.resident & bit(owner->slot))
+      sm->policy->on_eviction(policy_view(sm, owner), owner->slot, victim.number * LINE_BYTES);
+  }
+  return line;
+}
+
+static bool load(struct sm *sm, uint32_t index, const struct line_access *wanted, uint64_t cycle) {
+  struct l1 *l1 = &sm->l1;
+  const struct access *access = &sm->lsu.accesses.all.items[index];
+  struct warp *warp = access->warp;
+  struct program *program = warp->program;
+  uint8_t missing = wanted->sectors;
+  bool is_cached = l1->cache.set_count && !program->ops[access->op].skips_l1;
+  struct cache_line *line = is_cached ? cache_find(&l1->cache, wanted->line) : NULL;
+  if (line) missing &= (uint8_t)~line->valid;
+  if (sm->config->ideal.perfect_l1) missing = 0;
+  if (missing && l1->reads >= l1->max_reads) return false;
+
+  *(access->space == SPACE_LOCAL ? &program->counters.l1.local_load_hits
+                                 : &program->counters.l1.load_hits) +=
+      count_bits(wanted->sectors & ~missing);
+  if (line) await_earlier_requests(sm, line, wanted->sectors, index);
+  if (!missing) return true;
+
+  if (is_cached) {
+    if (sm->policy->on_miss && (warp->scheduler->view.resident & bit(warp->slot)))
+      sm->policy->on_miss(policy_view(sm, warp), warp->slot, wanted->line * LINE_BYTES);
+    if (!line) line = allocate_line(sm, warp, wanted->line);
+    missing = sectors_fetched(missing, sm->config->l1.fetch_size) & (uint8_t)~line->valid;
+  }
+  uint16_t request =
+      send(l1, program,
+           (struct request){
+               .cycle = cycle, .line = wanted->line, .kind = REQUEST_READ, .sectors = missing});
+  await(sm, request, index);
+  if (line) {
+    line->valid |= missing;
+    line->awaited |= missing;
+    FOR_EACH_BIT (sector, missing) line->requests[sector] = request;
+  }
+  return true;
+}
+
+static void update_own_copy(struct sm *sm, const struct access *access, const struct op *op,
+                            const struct line_access *stored) {
+  bool keeps = op->class == OP_STORE && !op->skips_l1 &&
+               (sm->config->l1.stores == STORES_ALLOCATE || access->space == SPACE_LOCAL);
+  struct cache_line *line = cache_find(&sm->l1.cache, stored->line);
+  if (keeps) {
+    if (!line) line = allocate_line(sm, access->warp, stored->line);
+    line->written |= stored->words;
+    line->valid |= sectors_covered(line->written);
+  } else if (line) {
+    line->valid = line->awaited = 0;
+    line->written = 0;
+  }
+}
+
+bool l1_access(struct sm *sm, uint32_t index, const struct line_access *line, uint64_t cycle) {
+  const struct access *access = &sm->lsu.accesses.all.items[index];
+  struct program *program = access->warp->program;
+  const struct op *op = &program->ops[access->op];
+  if (op->class == OP_LOAD || op->class == OP_ASYNC_COPY) return load(sm, index, line, cycle);
+
+  if (sm->l1.writes >= sm->config->l1.max_writes) return false;
+  if (sm->l1.cache.set_count) update_own_copy(sm, access, op, line);
+  enum request_kind kind = op->class == OP_STORE    ? REQUEST_WRITE
+                           : op->class == OP_ATOMIC ? REQUEST_ATOMIC
+                                                    : REQUEST_REDUCTION;
+  uint16_t request = send(&sm->l1, program,
+                          (struct request){.cycle = cycle,
+                                           .line = line->line,
+                                           .words = line->words,
+                                           .kind = kind,
+                                           .sectors = line->sectors,
+                                           .is_float = op->is_float});
+  if (kind == REQUEST_ATOMIC) await(sm, request, index);
+  return true;
+}
+
+static void count_reply(struct program *program, const struct crossbar *crossbar,
+                        const struct request *reply) {
+  struct counters *counters = &program->counters;
+  *(reply->kind == REQUEST_READ    ? &counters->l2.read_sectors
+    : reply->kind == REQUEST_WRITE ? &counters->l2.write_sectors
+                                   : &counters->l2.atomic_sectors) += count_bits(reply->sectors);
+  if (reply->kind == REQUEST_READ) counters->l2.read_hits += reply->hits;
+  counters->l2.link_sectors += reply->link_sectors;
+  counters->dram.read_sectors += reply->dram_reads;
+  counters->dram.write_sectors += reply->dram_writes;
+  program->request_ticks += crossbar_request_ticks(crossbar, reply);
+  program->reply_ticks += crossbar_reply_ticks(crossbar, reply);
+}
+
+void l1_receive(struct sm *sm) {
+  struct l1 *l1 = &sm->l1;
+  const struct request *reply = terminal_receive(l1->terminal);
+  struct miss *miss = &l1->misses.all.items[reply->id];
+  struct program *program = miss->program;
+  uint64_t ready = reply->cycle + sm->config->l1.latency;
+  count_reply(program, l1->terminal->crossbar, reply);
+  program->requests_in_flight--;
+  program->last_reply = max_u64(program->last_reply, ready);
+  --*(reply->kind == REQUEST_READ ? &l1->reads : &l1->writes);
+  miss->sectors = 0;
+  POOL_GIVE(l1->misses, reply->id);
+  for (uint32_t next = miss->first_waiter; next;) {
+    struct waiter waiter = l1->waiters.all.items[next - 1];
+    POOL_GIVE(l1->waiters, next - 1);
+    lsu_reply(sm, waiter.access, ready);
+    next = waiter.next;
+  }
+}

@@ -1,0 +1,189 @@
+#include "sm/program.h"
+
+#include "memory/line.h"
+
+#include <math.h>
+
+struct program *program_create(const struct config *config, const struct kernel *kernel,
+                               uint32_t kernel_index) {
+  struct program *program = allocate(1, sizeof *program);
+  program->config = config;
+  program->kernel = kernel;
+  program->kernel_index = kernel_index;
+  program->uses_control_bits = config->sm.control_bits && kernel->has_control_bits;
+  if (program->uses_control_bits) program->signal_count = DEPENDENCE_COUNTERS;
+  return program;
+}
+
+void program_destroy(struct program *program) {
+  if (!program) return;
+  free(program->ops);
+  free(program->signals.items);
+  free(program);
+}
+
+static bool uses_memory_queue(enum op_class class) {
+  return class >= OP_LOAD && (class <= OP_BARRIER || class == OP_FENCE);
+}
+
+static uint8_t list_counters(struct program *program, unsigned mask) {
+  mask &= (unsigned)low_bits(DEPENDENCE_COUNTERS);
+  FOR_EACH_BIT (counter, mask) LIST_APPEND(program->signals, (uint16_t)counter);
+  return (uint8_t)count_bits(mask);
+}
+
+static void decode_control_bits(struct program *program, const struct instruction *instruction,
+                                struct op *op) {
+  const struct control_bits *control = &instruction->control;
+  unsigned waits = control->wait_mask;
+  if (op->class == OP_WAIT_COUNT && op->wait_limit == 0)
+    waits |= (unsigned)bit(instruction->wait_counter);
+  op->stall = (uint8_t)max_u32(control->stall, control->yield ? 2 : 1);
+  op->reuse = control->reuse;
+  op->wait_count = list_counters(program, waits);
+  op->write_count = list_counters(program, 1U << control->write_counter);
+  op->read_count = list_counters(program, 1U << control->read_counter);
+}
+
+enum register_use { BEING_WRITTEN, BEING_READ };
+
+static uint8_t list_registers(struct program *program, const struct register_range *ranges,
+                              size_t range_count, enum register_use use) {
+  size_t before = program->signals.count;
+  for (const struct register_range *range = ranges; range < ranges + range_count; range++) {
+    uint32_t end = min_u32(range->first + range->count, REGISTER_COUNT);
+    for (uint32_t number = range->first; number < end; number++) {
+      uint16_t *signal = &program->signal_of[2 * number + use];
+      if (!*signal) *signal = (uint16_t)++program->signal_count;
+      LIST_APPEND(program->signals, (uint16_t)(*signal - 1));
+    }
+  }
+  return (uint8_t)(program->signals.count - before);
+}
+
+/* Arithmetic reads its sources at once; only what waits in the memory queue holds on to them. */
+static void decode_registers(struct program *program, const struct instruction *instruction,
+                             struct op *op) {
+  const struct register_range *results = instruction->destinations;
+  op->stall = 1;
+  op->wait_count = list_registers(program, instruction->sources, MAX_SOURCES, BEING_WRITTEN);
+  op->wait_count += list_registers(program, results, MAX_DESTINATIONS, BEING_WRITTEN);
+  op->wait_count += list_registers(program, results, MAX_DESTINATIONS, BEING_READ);
+  op->write_count = list_registers(program, results, MAX_DESTINATIONS, BEING_WRITTEN);
+  if (uses_memory_queue(op->class))
+    op->read_count = list_registers(program, instruction->sources, OPERAND_SLOTS, BEING_READ);
+}
+
+static bool is_vector_register(const struct register_range *range) {
+  return range->count > 0 && range->first < FIRST_UNIFORM_REGISTER;
+}
+
+static void decode_banks(const struct instruction *instruction, struct op *op) {
+  for (unsigned slot = 0; slot < OPERAND_SLOTS; slot++) {
+    const struct register_range *range = &instruction->sources[slot];
+    if (!is_vector_register(range)) continue;
+    op->reads_banks = true;
+    struct operand *operand = &op->operands[slot];
+    operand->number = (uint8_t)range->first;
+    operand->reuse_entry = (uint8_t)(slot * REGISTER_BANKS + range->first % REGISTER_BANKS);
+    for (unsigned i = 0; i < range->count; i++)
+      operand->reads[(range->first + i) % REGISTER_BANKS]++;
+  }
+}
+
+static void decode_arithmetic(const struct program *program, const struct instruction *instruction,
+                              struct op *op) {
+  const struct config *config = program->config;
+  const struct op_timing *timing = &config->ops[op->class];
+  uint32_t pass_cycles = (uint32_t)ceil(config->sm.warp_size / timing->lanes);
+  op->gates[0] = (uint8_t)highest_bit(timing->pipes);
+  op->gates[1] = (uint8_t)lowest_bit(timing->pipes);
+  op->interval = pass_cycles * max_u32(instruction->passes, 1);
+  op->latency = timing->latency;
+  op->backlog = timing->queue * pass_cycles;
+  op->throttle = timing->queue ? STALL_MIO_THROTTLE : STALL_MATH_PIPE_THROTTLE;
+  op->result_wait = timing->queue ? STALL_SHORT_SCOREBOARD : STALL_WAIT;
+  /* Without the reuse bits, the banks would show conflicts that the hardware avoids. */
+  if (config->sm.register_read_window && program->uses_control_bits && !timing->queue)
+    decode_banks(instruction, op);
+}
+
+/* The queue reads one register of each instruction after another: the address, then the data. */
+static void decode_queued(const struct program *program, const struct instruction *instruction,
+                          struct op *op) {
+  bool is_access = op->class <= OP_ASYNC_COPY;
+  bool is_far = is_access && op->space != SPACE_SHARED && op->space != SPACE_CONSTANT;
+  uint32_t registers = 0;
+  if (program->kernel->architecture) {
+    for (unsigned slot = 0; slot < OPERAND_SLOTS; slot++)
+      if (is_vector_register(&instruction->sources[slot]))
+        registers += instruction->sources[slot].count;
+  } else if (is_access) {
+    registers = op->space == SPACE_GLOBAL ? 2 : 1;
+    if (op->class != OP_LOAD) registers += (uint32_t)divide_up(op->width, WORD_BYTES);
+  }
+  op->gates[0] = op->gates[1] = GATE_MEMORY_QUEUE;
+  op->interval = program->config->lsu.operand_cycles * max_u32(registers, 1);
+  op->throttle = is_far ? STALL_LG_THROTTLE : STALL_MIO_THROTTLE;
+  op->is_load = is_far && op->class == OP_LOAD;
+}
+
+static struct op decode(struct program *program, const struct instruction *instruction) {
+  struct op op = {
+      .class = instruction->class,
+      .space = instruction->space,
+      .gates = {GATE_NONE, GATE_NONE},
+      .throttle = STALL_MATH_PIPE_THROTTLE,
+      .result_wait = STALL_WAIT,
+      .first_signal = (uint32_t)program->signals.count,
+      .latency = 1,
+      .pc = instruction->pc,
+      .has_constant = instruction->has_constant && program->config->constant.size,
+      .constant_address = instruction->constant_address,
+      .width = instruction->width,
+      .matrices = instruction->matrices,
+      .wait_limit = instruction->wait_limit,
+      .skips_l1 = instruction->skips_l1,
+      .is_float = instruction->is_float,
+      .arrives_only = instruction->arrives_only,
+      .merges_lanes = instruction->merges_lanes,
+      .result.producer = NO_INSTRUCTION,
+  };
+  for (unsigned slot = 0; slot < OPERAND_SLOTS; slot++)
+    op.operands[slot].reuse_entry = NO_REUSE_ENTRY;
+  if (op.class <= OP_BRANCH) decode_arithmetic(program, instruction, &op);
+  if (uses_memory_queue(op.class)) decode_queued(program, instruction, &op);
+  if (op.class == OP_ASYNC_COPY && !program->has_copies) {
+    program->has_copies = true;
+    program->first_copy_signal = (uint16_t)program->signal_count;
+    program->signal_count += COPY_GROUPS;
+  }
+  if (program->uses_control_bits)
+    decode_control_bits(program, instruction, &op);
+  else
+    decode_registers(program, instruction, &op);
+  return op;
+}
+
+void program_update(struct program *program) {
+  const struct kernel *kernel = program->kernel;
+  if (kernel->instruction_count > program->op_capacity) {
+    program->op_capacity = max_u32(kernel->instruction_count, 2 * program->op_capacity);
+    struct op *ops = allocate_aligned(program->op_capacity, sizeof *ops);
+    if (program->ops) memcpy(ops, program->ops, program->op_count * sizeof *ops);
+    free(program->ops);
+    program->ops = ops;
+  }
+  LIST_RESERVE(program->signals, 1);
+  for (; program->op_count < kernel->instruction_count; program->op_count++)
+    program->ops[program->op_count] = decode(program, &kernel->instructions[program->op_count]);
+}
+
+void program_add_counters(const struct program *program, struct counters *total) {
+  counters_add(total, &program->counters);
+  for (const struct op *op = program->ops; op < program->ops + program->op_count; op++) {
+    total->warp_instructions += op->result.stalls[STALL_SELECTED];
+    for (unsigned stall = 0; stall < STALL_COUNT; stall++)
+      total->stalls[stall] += op->result.stalls[stall];
+  }
+}

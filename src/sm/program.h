@@ -1,0 +1,85 @@
+/* A kernel decoded for one GPU, with the counts that its warps add to. SMs that run on different
+ * host threads have different copies, which are summed at the end.
+ *
+ * Control bits and the register scoreboard answer the same question, so both are decoded to
+ * "signals": an instruction waits for some, and holds others until its result is written or its
+ * sources are read. With control bits a signal is a dependence counter; without, half a register.
+ */
+#ifndef SM_PROGRAM_H
+#define SM_PROGRAM_H
+
+#include "gpu/result.h"
+
+/* What an instruction must enter in order to issue: a pipe, or one of these. */
+enum { GATE_MEMORY_QUEUE = PIPE_COUNT, GATE_NONE, GATE_COUNT };
+
+enum { REGISTER_BANKS = 2, NO_REUSE_ENTRY = OPERAND_SLOTS * REGISTER_BANKS };
+enum { COPY_GROUPS = 8 };
+
+struct operand {
+  uint8_t number;      /* of the register */
+  uint8_t reuse_entry; /* slot * REGISTER_BANKS + bank, or NO_REUSE_ENTRY */
+  uint8_t reads[REGISTER_BANKS];
+};
+
+struct op {
+  _Alignas(64) enum op_class class : 8;
+  enum stall throttle : 8;    /* the state of a warp that finds its gates shut */
+  enum stall result_wait : 8; /* and of one that waits for its result */
+  enum space space : 8;
+  uint8_t gates[2]; /* either will do */
+  uint8_t stall;    /* cycles before the warp's next issue */
+  uint8_t reuse;
+  uint8_t wait_count, write_count, read_count; /* signals, listed in this order */
+  bool has_constant, is_load, reads_banks;
+  uint32_t first_signal;
+  uint32_t interval; /* cycles in the pipe's input, or in its scheduler's memory queue */
+  uint32_t backlog;  /* cycles of work that may queue in front of the pipe */
+  uint32_t latency;
+  uint32_t pc, constant_address;
+  struct operand operands[OPERAND_SLOTS];
+  uint8_t width, matrices, wait_limit;
+  bool skips_l1, is_float, arrives_only, merges_lanes;
+
+  struct instruction_result result;
+};
+
+struct program {
+  const struct config *config;
+  const struct kernel *kernel;
+  uint32_t kernel_index;
+  bool uses_control_bits;
+  struct op *ops;
+  uint32_t op_count, op_capacity;
+  LIST(uint16_t) signals;
+  uint32_t signal_count;                  /* that a warp needs */
+  uint16_t signal_of[2 * REGISTER_COUNT]; /* plus one; numbered as they are met */
+  bool has_copies;
+  uint16_t first_copy_signal; /* one for each group of asynchronous copies in flight */
+
+  struct counters counters; /* but for those that the ops' results add up to */
+  uint64_t pipe_cycles[GATE_COUNT];
+  uint64_t request_ticks, reply_ticks; /* that the SMs' crossbar ports were busy */
+  uint64_t requests_in_flight, last_reply;
+};
+
+struct program *program_create(const struct config *config, const struct kernel *kernel,
+                               uint32_t kernel_index);
+void program_destroy(struct program *program);
+
+/* Decodes the instructions that the kernel has gained. This may move the ops. */
+void program_update(struct program *program);
+
+/* Adds what the program has counted so far. */
+void program_add_counters(const struct program *program, struct counters *total);
+
+/* Keeps the longest wait, and of equals the first producer, so that order does not matter. */
+static inline void note_producer(struct instruction_result *result, uint64_t wait,
+                                 uint32_t producer) {
+  if (wait < result->longest_wait || (wait == result->longest_wait && producer >= result->producer))
+    return;
+  result->longest_wait = wait;
+  result->producer = producer;
+}
+
+#endif

@@ -1,0 +1,220 @@
+/* The SM's event loop, and the comings and goings of blocks. */
+#include "sm/sm.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+void sm_init(struct sm *sm, const struct config *config, uint32_t index,
+             struct terminal *terminal) {
+  uint32_t slots = (uint32_t)divide_up(config->sm.max_warps, config->sm.schedulers);
+  *sm = (struct sm){.next_event = NEVER,
+                    .next_arrival = NEVER,
+                    .config = config,
+                    .policy = config->policy,
+                    .index = index,
+                    .warp_count = slots * config->sm.schedulers,
+                    .lsu.wavefront_ticks = ticks(config->lsu.wavefront_cycles)};
+  sm->schedulers = allocate(config->sm.schedulers, sizeof *sm->schedulers);
+  sm->warps = allocate_aligned(sm->warp_count, sizeof *sm->warps);
+  sm->seats = allocate(config->sm.max_blocks, sizeof *sm->seats);
+  for (uint32_t i = 0; i < MAX_SCHEDULERS; i++) sm->next_step[i] = NEVER;
+  for (uint32_t i = 0; i < config->sm.schedulers; i++) {
+    struct scheduler *scheduler = &sm->schedulers[i];
+    scheduler->warps = &sm->warps[(size_t)i * slots];
+    scheduler->far_wake = NEVER;
+    scheduler->occupied = ~low_bits(slots);
+    scheduler->view.last = SIMT_IDLE;
+    scheduler->view.sm = index;
+    scheduler->view.index = i;
+    scheduler->view.settings = config->policy_settings;
+    scheduler->view.state = allocate(1, max_u64(config->policy->state_size, 1));
+  }
+  l1_init(&sm->l1, config, terminal);
+  fetch_init(&sm->fetch, config);
+}
+
+void sm_free(struct sm *sm) {
+  if (!sm->config) return;
+  for (uint32_t i = 0; i < sm->config->sm.max_blocks; i++)
+    if (sm->seats[i].arrival.block) sm->seats[i].arrival.block->destroy(sm->seats[i].arrival.block);
+  for (size_t i = 0; i < sm->arrivals.count; i++)
+    sm->arrivals.items[i].block->destroy(sm->arrivals.items[i].block);
+  for (uint32_t i = 0; i < sm->warp_count; i++) free(sm->warps[i].signals);
+  for (uint32_t i = 0; i < sm->config->sm.schedulers; i++) free(sm->schedulers[i].view.state);
+  lsu_free(&sm->lsu);
+  l1_free(&sm->l1);
+  fetch_free(&sm->fetch);
+  free(sm->schedulers);
+  free(sm->warps);
+  free(sm->seats);
+  free(sm->arrivals.items);
+  free(sm->finished.items);
+  free(sm->leaving.items);
+  free(sm->failure);
+}
+
+struct simt_error *sm_failure(struct sm *sm) {
+  if (!sm->failure) sm->failure = allocate(1, sizeof *sm->failure);
+  return sm->failure;
+}
+
+void sm_send_block(struct sm *sm, struct arrival arrival) {
+  LIST_APPEND(sm->arrivals, arrival);
+  sm->next_arrival = sm->arrivals.items[0].cycle;
+  sm->next_event = min_u64(sm->next_event, arrival.cycle);
+}
+
+static void free_warp_slots(struct sm *sm) {
+  size_t kept = 0;
+  for (size_t i = 0; i < sm->leaving.count; i++) {
+    const struct seat *seat = &sm->seats[sm->leaving.items[i]];
+    if (seat->end > sm->now)
+      sm->leaving.items[kept++] = sm->leaving.items[i];
+    else
+      for (uint32_t n = 0; n < sm->config->sm.schedulers; n++)
+        sm->schedulers[n].occupied &= ~seat->warps[n];
+  }
+  sm->leaving.count = kept;
+}
+
+/* Warps go round the schedulers in turn, past any that has more than another. */
+static struct scheduler *choose_scheduler(struct sm *sm) {
+  uint32_t count = sm->config->sm.schedulers;
+  struct scheduler *best = &sm->schedulers[sm->next_scheduler];
+  for (uint32_t i = 1, next = sm->next_scheduler; i < count; i++) {
+    next = next + 1 == count ? 0 : next + 1;
+    if (count_bits(sm->schedulers[next].occupied) < count_bits(best->occupied))
+      best = &sm->schedulers[next];
+  }
+  sm->next_scheduler = best->view.index + 1 == count ? 0 : best->view.index + 1;
+  return best;
+}
+
+static void start_warp(struct sm *sm, struct seat *seat, uint32_t index) {
+  struct scheduler *scheduler = choose_scheduler(sm);
+  unsigned slot = lowest_bit(~scheduler->occupied);
+  struct warp *warp = &scheduler->warps[slot];
+  struct program *program = seat->arrival.program;
+  if (warp->signal_capacity < program->signal_count) {
+    free(warp->signals);
+    warp->signals = allocate(program->signal_count, sizeof *warp->signals);
+    warp->signal_capacity = program->signal_count;
+  }
+  const struct steps *steps = &seat->arrival.block->warps[index];
+  bool has_words = steps->words.count && !seat->arrival.block->refill;
+  uint64_t start = port_book(&sm->warp_launch, sm->now, ticks(sm->config->sm.warp_interval));
+  /* The slot's signals are all in the past, since its last warp waited for its results. */
+  *warp = (struct warp){.words = has_words ? steps->words.items : NULL,
+                        .words_end = has_words ? steps->words.items + steps->words.count : NULL,
+                        .program = program,
+                        .signals = warp->signals,
+                        .signal_capacity = warp->signal_capacity,
+                        .accounted = start,
+                        .start = start,
+                        .scheduler = scheduler,
+                        .hold_from = NEVER,
+                        .code_line = UINT32_MAX,
+                        .slot = (uint8_t)slot,
+                        .seat = seat,
+                        .index = index};
+  seat->warps[scheduler->view.index] |= bit(slot);
+  scheduler->occupied |= bit(slot);
+  scheduler->view.resident |= bit(slot);
+  scheduler->view.warps[slot] = (struct simt_warp){.age = sm->next_age++, .block = &seat->view};
+  if (sm->policy->on_start) sm->policy->on_start(policy_view(sm, warp), (int)slot);
+  warp_start(sm, warp);
+}
+
+static void start_block(struct sm *sm, const struct arrival *arrival) {
+  free_warp_slots(sm);
+  if (sm->kernel_index != arrival->program->kernel_index + 1 && sm->running_blocks == 0) {
+    l1_reset(&sm->l1, sm->config, arrival->presence->l1_bytes);
+    fetch_flush(&sm->fetch);
+    sm->next_scheduler = 0;
+  }
+  sm->kernel_index = arrival->program->kernel_index + 1;
+  sm->running_blocks++;
+  sm->last_progress = sm->now;
+  struct presence *presence = arrival->presence;
+  if (presence->blocks++ == 0) presence->covered = max_u64(presence->covered, sm->now);
+
+  uint32_t warps = arrival->block->warp_count;
+  struct seat *seat = &sm->seats[arrival->seat];
+  *seat = (struct seat){.view = {.index = arrival->block->index, .warps = warps},
+                        .arrival = *arrival,
+                        .unfinished = warps,
+                        .end = sm->now + 1};
+  for (uint32_t i = 0; i < warps; i++) start_warp(sm, seat, i);
+  /* As measured on an H100: the first warps of successive blocks do not share a scheduler. */
+  if (warps % sm->config->sm.schedulers == 0)
+    sm->next_scheduler = (sm->next_scheduler + 1) % sm->config->sm.schedulers;
+}
+
+void sm_warp_finished(struct sm *sm, struct warp *warp) {
+  struct seat *seat = warp->seat;
+  struct counters *counters = &warp->program->counters;
+  counters->resident_warp_cycles += warp->accounted - warp->start;
+  if (sm->observers) observe_warp_end(sm, warp);
+  seat->end = max_u64(seat->end, warp->accounted);
+  if (--seat->unfinished) return;
+
+  struct presence *presence = seat->arrival.presence;
+  counters->blocks++;
+  counters->sm_active_cycles += seat->end - min_u64(seat->end, presence->covered);
+  presence->covered = max_u64(presence->covered, seat->end);
+  presence->blocks--;
+  sm->running_blocks--;
+  seat->arrival.block->destroy(seat->arrival.block);
+  seat->arrival.block = NULL;
+  LIST_APPEND(sm->finished, seat->arrival.seat);
+  LIST_APPEND(sm->leaving, seat->arrival.seat);
+}
+
+static void start_blocks(struct sm *sm) {
+  struct arrival *arrivals = sm->arrivals.items;
+  size_t started = 0;
+  while (started < sm->arrivals.count && arrivals[started].cycle == sm->now)
+    start_block(sm, &arrivals[started++]);
+  sm->arrivals.count -= started;
+  memmove(arrivals, arrivals + started, sm->arrivals.count * sizeof *arrivals);
+  sm->next_arrival = sm->arrivals.count ? arrivals[0].cycle : NEVER;
+}
+
+void sm_run(struct sm *sm, uint64_t until) {
+  uint32_t schedulers = sm->config->sm.schedulers;
+  uint64_t next_reply = terminal_next_reply(sm->l1.terminal);
+  uint64_t now = min_u64(sm->next_event, next_reply);
+  sm->is_observed = observe_is_wanted(sm);
+  while (now < until && !sm->failure) {
+    sm->now = now;
+    if (now == sm->next_arrival) start_blocks(sm);
+    if (now == next_reply) {
+      lsu_receive(sm);
+      sm->last_progress = now;
+      next_reply = terminal_next_reply(sm->l1.terminal);
+    }
+    for (uint32_t i = 0; i < schedulers; i++)
+      if (sm->next_step[i] == now) scheduler_step(sm, &sm->schedulers[i]);
+    now = min_u64(sm->next_arrival, next_reply);
+    for (uint32_t i = 0; i < schedulers; i++) now = min_u64(now, sm->next_step[i]);
+  }
+  sm->next_event = now;
+}
+
+bool sm_report_deadlock(const struct sm *sm, struct simt_error *error) {
+  fail(error, SIMT_BAD_INPUT,
+       "deadlock: policy %s issues nothing more on SM %u after cycle %" PRIu64
+       "; it must pick an eligible warp in the end",
+       sm->policy->name, sm->index, sm->last_progress);
+  for (const struct warp *warp = sm->warps; warp < sm->warps + sm->warp_count; warp++) {
+    if (!warp->scheduler || !(warp->scheduler->view.resident & bit(warp->slot))) continue;
+    const struct simt_scheduler *view = &warp->scheduler->view;
+    size_t used = strlen(error->message);
+    snprintf(error->message + used, sizeof error->message - used,
+             "\n  scheduler %u warp %u (block %" PRIu64 "): %s, line %u", view->index, warp->slot,
+             warp->seat->view.index,
+             view->at_barrier & bit(warp->slot) ? "at a barrier" : "eligible",
+             warp->program->kernel->instructions[warp->step.index].line);
+  }
+  return false;
+}

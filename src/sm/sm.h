@@ -1,0 +1,207 @@
+/* A streaming multiprocessor.
+ *
+ * Nothing here ticks. After a warp issues, it works out when its next instruction can go and why
+ * not before (warp.c), and sleeps until then. If that depends on something not yet timed, such as a
+ * cache miss or a barrier, it is parked until that settles. A scheduler runs only in cycles in
+ * which it has a warp awake (scheduler.c). */
+#ifndef SM_SM_H
+#define SM_SM_H
+
+#include "gpu/observer.h"
+#include "sm/fetch.h"
+#include "sm/lsu.h"
+
+enum { NAMED_BARRIERS = 16, WHEEL_CYCLES = 64 };
+
+/* Something that a warp may have to wait for: see program.h. */
+struct signal {
+  uint64_t ready;
+  uint32_t producer;
+  uint16_t unknown; /* instructions that hold it and are not yet timed */
+  enum stall reason : 8;
+};
+
+struct warp {
+  _Alignas(64) const uint32_t *words, *words_end;
+  struct program *program;
+  struct signal *signals;
+  struct step step;   /* the next instruction, or the last once it has no more */
+  uint64_t accounted; /* its states are charged up to this cycle */
+  uint64_t results_in;
+  struct scheduler *scheduler;
+  uint64_t hold_from; /* instructions from this cycle on wait for `hold`; or NEVER */
+  uint32_t code_line;
+  uint16_t accesses; /* in the load/store unit */
+  uint8_t slot;      /* in its scheduler */
+  bool is_parked, is_ending;
+
+  struct signal hold; /* a barrier or a fence */
+  struct seat *seat;
+  uint64_t start;
+  uint64_t shown; /* observers have seen its states up to this cycle */
+  uint32_t index; /* in its block */
+  uint32_t signal_capacity;
+  uint32_t copy_groups; /* committed so far */
+  uint8_t barrier;
+};
+
+/* How a warp that is awake has fared since it woke. */
+struct contender {
+  uint8_t gates[2];
+  uint32_t passed_over, held; /* cycles as not_selected, and as dispatch_stall */
+};
+
+struct scheduler {
+  uint64_t ready;         /* warps that are awake */
+  uint64_t wheel_used;    /* a bit for each entry of `wheel` that holds a warp */
+  uint64_t far, far_wake; /* warps asleep for longer than the wheel goes round */
+  uint64_t issue_free;
+  uint64_t declined, declined_at; /* eligible warps that the policy left waiting, and since when */
+  uint64_t gates[GATE_COUNT];     /* when each admits another instruction */
+  uint64_t bank_free[REGISTER_BANKS];
+  uint16_t reused[NO_REUSE_ENTRY + 1]; /* (slot + 1) << 8 | register; 0 if empty */
+  struct warp *warps;
+  uint64_t occupied; /* slots; unlike view.resident, until the block has left */
+  uint64_t pipe_free[PIPE_COUNT];
+  uint64_t wheel[WHEEL_CYCLES]; /* the warps that wake in each cycle, modulo its length */
+  struct contender contenders[SIMT_MAX_WARPS];
+  struct memory_queue queue;
+  struct simt_scheduler view;
+};
+
+/* One kernel's use of one SM. */
+struct presence {
+  uint32_t blocks;   /* running now */
+  uint32_t l1_bytes; /* that the kernel leaves to L1 */
+  uint64_t covered;  /* its active cycles are counted up to here */
+  bool was_used;
+};
+
+/* A block on its way to an SM. */
+struct arrival {
+  uint64_t cycle;
+  uint32_t seat;
+  struct block *block;
+  struct program *program;
+  struct presence *presence;
+};
+
+/* A place for one resident block. */
+struct seat {
+  struct simt_block view;
+  struct arrival arrival;
+  uint32_t unfinished; /* warps whose end is not yet known */
+  uint64_t end;
+  uint64_t warps[MAX_SCHEDULERS];
+  uint32_t barriers_in_use;
+  struct barrier {
+    uint32_t arrived, expected;
+    uint64_t release;
+  } barriers[NAMED_BARRIERS];
+};
+
+struct sm {
+  _Alignas(64) uint64_t now;
+  uint64_t next_event;                /* the SM has nothing to do before this cycle */
+  uint64_t next_step[MAX_SCHEDULERS]; /* nor each scheduler */
+  uint64_t next_arrival;
+  uint64_t last_progress;
+  const struct config *config;
+  const struct simt_policy *policy;
+  struct scheduler *schedulers;
+  struct warp *warps;
+  bool is_observed;
+  uint32_t index, warp_count;
+  struct lsu lsu;
+  struct l1 l1;
+  struct fetch_unit fetch;
+
+  struct seat *seats;
+  LIST(struct arrival) arrivals; /* in order of time */
+  LIST(uint32_t) finished;       /* seats whose blocks' ends are known; the chip empties this */
+  LIST(uint32_t) leaving;        /* the same, until their warp slots are free again */
+  uint32_t running_blocks, next_scheduler;
+  uint32_t kernel_index; /* of the latest block, plus one */
+  uint64_t next_age;
+  struct port warp_launch;
+  struct observer *observers;
+  struct simt_error *failure; /* NULL while all is well */
+};
+
+/* sm.c */
+void sm_init(struct sm *sm, const struct config *config, uint32_t index, struct terminal *terminal);
+void sm_free(struct sm *sm);
+void sm_send_block(struct sm *sm, struct arrival arrival);
+void sm_run(struct sm *sm, uint64_t until);
+void sm_warp_finished(struct sm *sm, struct warp *warp);
+/* Stops the SM, and returns the error for the caller to fill in. */
+struct simt_error *sm_failure(struct sm *sm);
+/* Fails with the state of each warp. */
+bool sm_report_deadlock(const struct sm *sm, struct simt_error *error);
+
+/* scheduler.c */
+void scheduler_step(struct sm *sm, struct scheduler *scheduler);
+
+/* warp.c */
+void warp_start(struct sm *sm, struct warp *warp);
+void warp_issue(struct sm *sm, struct warp *warp, struct op *op, unsigned gate);
+/* Puts the warp to sleep until its next instruction can issue, parks it, or ends it. */
+void warp_resolve(struct sm *sm, struct warp *warp);
+
+/* barrier.c */
+void barrier_arrive(struct sm *sm, const struct access *access);
+/* Opens the barriers that are complete. */
+void barrier_check(struct sm *sm, struct seat *seat);
+
+/* observe.c */
+bool observe_is_wanted(const struct sm *sm);
+void observe_span(struct sm *sm, struct warp *warp, struct warp_span span);
+void observe_gap(struct sm *sm, struct scheduler *scheduler);
+void observe_contenders(struct sm *sm, struct scheduler *scheduler, uint64_t eligible, int picked);
+void observe_memory(struct sm *sm, const struct warp *warp, uint32_t op, uint64_t issued,
+                    uint64_t done);
+void observe_warp_end(struct sm *sm, const struct warp *warp);
+
+static inline void signal_raise(struct signal *signal, uint64_t ready, uint32_t producer,
+                                enum stall reason) {
+  if (ready < signal->ready) return;
+  signal->ready = ready;
+  signal->producer = producer;
+  signal->reason = reason;
+}
+
+static inline void signal_settle(struct signal *signal, uint64_t ready, uint32_t producer,
+                                 enum stall reason) {
+  signal->unknown--;
+  signal_raise(signal, ready, producer, reason);
+}
+
+static inline void scheduler_wake(struct sm *sm, const struct scheduler *scheduler,
+                                  uint64_t cycle) {
+  uint64_t *next = &sm->next_step[scheduler->view.index];
+  *next = min_u64(*next, cycle);
+}
+
+/* The warp wakes in the cycle up to which it is accounted for. */
+static inline void scheduler_sleep(struct sm *sm, struct scheduler *scheduler,
+                                   const struct warp *warp) {
+  uint64_t cycle = warp->accounted;
+  if (cycle - sm->now < WHEEL_CYCLES) {
+    scheduler->wheel[cycle % WHEEL_CYCLES] |= bit(warp->slot);
+    scheduler->wheel_used |= bit(cycle % WHEEL_CYCLES);
+  } else {
+    scheduler->far |= bit(warp->slot);
+    scheduler->far_wake = min_u64(scheduler->far_wake, cycle);
+  }
+  scheduler_wake(sm, scheduler, cycle);
+}
+
+/* The warp's scheduler as its policy sees it during an event. */
+static inline const struct simt_scheduler *policy_view(const struct sm *sm,
+                                                       const struct warp *warp) {
+  warp->scheduler->view.cycle = sm->now;
+  warp->scheduler->view.counters = warp->program->counters.policy;
+  return &warp->scheduler->view;
+}
+
+#endif

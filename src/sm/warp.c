@@ -1,0 +1,219 @@
+/* A warp's way from one issue to the next. Each cycle of it is charged to one state, and to the
+ * instruction that is waiting. */
+#include "sm/sm.h"
+
+enum { INSTRUCTION_BYTES = 16 };
+
+static inline void charge(struct sm *sm, struct warp *warp, uint64_t until, enum stall state,
+                          uint32_t producer) {
+  if (until <= warp->accounted) return;
+  struct instruction_result *result = &warp->program->ops[warp->step.index].result;
+  result->stalls[state] += until - warp->accounted;
+  if (producer != NO_INSTRUCTION) note_producer(result, until - warp->accounted, producer);
+  if (sm->is_observed)
+    observe_span(sm, warp,
+                 (struct warp_span){.until = until, .state = state, .producer = producer});
+  warp->accounted = until;
+}
+
+static inline void charge_signal(struct sm *sm, struct warp *warp, const struct signal *signal) {
+  charge(sm, warp, signal->ready, signal->reason, signal->producer);
+}
+
+static bool refill(struct sm *sm, struct warp *warp) {
+  struct block *block = warp->seat->arrival.block;
+  struct simt_error error;
+  if (!block->refill) return false;
+  if (!block->refill(block, warp->index, &error)) {
+    *sm_failure(sm) = error;
+    return false;
+  }
+  const struct steps *steps = &block->warps[warp->index];
+  if (steps->words.count == 0) return false;
+  warp->words = steps->words.items;
+  warp->words_end = warp->words + steps->words.count;
+  return true;
+}
+
+static inline bool read_step(struct sm *sm, struct warp *warp) {
+  if (warp->words == warp->words_end && !refill(sm, warp)) {
+    warp->is_ending = true;
+    return false;
+  }
+  warp->words = step_read(&warp->step, warp->words);
+  __builtin_prefetch(warp->words + 16);
+  return true;
+}
+
+static inline void fetch(struct sm *sm, struct warp *warp, const struct op *op) {
+  uint32_t line = op->pc / CODE_LINE_BYTES;
+  if (line == warp->code_line) return;
+  warp->code_line = line;
+  /* A text trace's loops are no code, so it has no layout to fetch. */
+  if (sm->config->code.size && warp->program->kernel->architecture)
+    charge(sm, warp, fetch_code(&sm->fetch, sm->config, line, warp->accounted),
+           STALL_NO_INSTRUCTION, NO_INSTRUCTION);
+}
+
+/* A warp that has run out of instructions leaves the barriers at once, and its slot once its
+ * results are in. */
+static void end(struct sm *sm, struct warp *warp) {
+  struct simt_scheduler *view = &warp->scheduler->view;
+  if (view->resident & bit(warp->slot)) {
+    view->resident &= ~bit(warp->slot);
+    if (view->last == warp->slot) view->last = SIMT_IDLE;
+    warp->seat->view.warps--;
+    barrier_check(sm, warp->seat);
+    if (warp->scheduler->declined) scheduler_wake(sm, warp->scheduler, sm->now + 1);
+  }
+  if (warp->accesses) {
+    warp->is_parked = true;
+    return;
+  }
+  if (view->warps[warp->slot].issued) {
+    uint32_t exit_cycles = warp->program->kernel->architecture ? sm->config->sm.exit_latency : 0;
+    charge(sm, warp, max_u64(warp->results_in, warp->accounted + exit_cycles), STALL_DRAIN,
+           NO_INSTRUCTION);
+  }
+  sm_warp_finished(sm, warp);
+}
+
+/* The signal that is ready last, or NULL if some are not yet timed. */
+static const struct signal *latest_copy_group(const struct warp *warp, const struct op *op,
+                                              const struct signal *latest) {
+  for (uint32_t age = op->wait_limit + 1U; age < COPY_GROUPS && age <= warp->copy_groups; age++) {
+    const struct signal *signal =
+        &warp->signals[warp->program->first_copy_signal + (warp->copy_groups - age) % COPY_GROUPS];
+    if (signal->unknown) return NULL;
+    if (signal->ready > latest->ready) latest = signal;
+  }
+  return latest;
+}
+
+static inline const struct signal *latest_signal(const struct warp *warp, const struct op *op) {
+  static const struct signal none = {0};
+  const struct signal *latest = &none;
+  const uint16_t *waits = &warp->program->signals.items[op->first_signal];
+  for (unsigned i = 0; i < op->wait_count; i++) {
+    const struct signal *signal = &warp->signals[waits[i]];
+    if (signal->unknown) return NULL;
+    if (signal->ready > latest->ready) latest = signal;
+  }
+  if (op->class == OP_WAIT_COUNT && warp->program->has_copies)
+    return latest_copy_group(warp, op, latest);
+  return latest;
+}
+
+static inline void resolve(struct sm *sm, struct warp *warp) {
+  struct scheduler *scheduler = warp->scheduler;
+  if (warp->hold_from != NEVER && (warp->accounted >= warp->hold_from || warp->is_ending ||
+                                   warp->program->ops[warp->step.index].class >= OP_BRANCH)) {
+    warp->is_parked = warp->hold.unknown;
+    if (warp->is_parked) return;
+    warp->hold_from = NEVER;
+    charge_signal(sm, warp, &warp->hold);
+  }
+  if (warp->is_ending) {
+    warp->is_parked = false;
+    end(sm, warp);
+    return;
+  }
+
+  const struct op *op = &warp->program->ops[warp->step.index];
+  const struct signal *latest = latest_signal(warp, op);
+  uint64_t own = bit(warp->slot);
+  warp->is_parked = !latest;
+  if (!latest) {
+    scheduler->view.awaiting_data |= own;
+    return;
+  }
+  scheduler->view.awaiting_data &= ~own;
+  scheduler->view.next_is_load = (scheduler->view.next_is_load & ~own) | (op->is_load ? own : 0);
+  charge_signal(sm, warp, latest);
+  if (op->has_constant)
+    charge(sm, warp,
+           fetch_constant(&sm->fetch, &sm->fetch.operands, sm->config, op->constant_address,
+                          warp->accounted),
+           STALL_IMC_MISS, NO_INSTRUCTION);
+  scheduler->contenders[warp->slot] = (struct contender){.gates = {op->gates[0], op->gates[1]}};
+  scheduler_sleep(sm, scheduler, warp);
+}
+
+void warp_resolve(struct sm *sm, struct warp *warp) { resolve(sm, warp); }
+
+void warp_start(struct sm *sm, struct warp *warp) {
+  if (read_step(sm, warp)) fetch(sm, warp, &warp->program->ops[warp->step.index]);
+  warp_resolve(sm, warp);
+}
+
+/* An instruction holds its pipe's input for the same time whatever its mask. Returns when it gets
+ * there, which is later than now only if the pipe has a queue. */
+static inline uint64_t enter_pipe(struct sm *sm, struct scheduler *own, const struct op *op,
+                                  unsigned pipe) {
+  uint64_t start = max_u64(sm->now, own->pipe_free[pipe]);
+  uint64_t free = start + op->interval;
+  uint64_t opens = free - min_u64(op->backlog, free);
+  own->pipe_free[pipe] = free;
+  own->gates[pipe] = opens;
+  if (sm->config->sm.shared_pipes & bit(pipe)) {
+    for (uint32_t i = 0; i < sm->config->sm.schedulers; i++) {
+      sm->schedulers[i].pipe_free[pipe] = free;
+      sm->schedulers[i].gates[pipe] = opens;
+    }
+  }
+  return start;
+}
+
+static inline void execute(struct sm *sm, struct warp *warp, const struct op *op, unsigned gate) {
+  uint64_t start = gate == GATE_NONE ? sm->now : enter_pipe(sm, warp->scheduler, op, gate);
+  warp->program->pipe_cycles[gate] += op->interval;
+  warp->copy_groups += op->class == OP_COPY_COMMIT;
+  if (op->write_count + op->read_count == 0) return;
+  const uint16_t *held = &warp->program->signals.items[op->first_signal + op->wait_count];
+  uint64_t ready = start + op->latency;
+  for (unsigned i = 0; i < op->write_count + op->read_count; i++)
+    signal_raise(&warp->signals[held[i]], i < op->write_count ? ready : start + op->interval,
+                 warp->step.index, op->result_wait);
+  warp->results_in = max_u64(warp->results_in, ready);
+}
+
+/* How long after `op` the warp's next instruction is at hand. */
+static uint32_t redirect_cycles(const struct config *config, const struct warp *warp,
+                                const struct op *op, bool diverged) {
+  if (diverged) return config->sm.divergence_latency;
+  if (op->class == OP_CONVERGE) return config->sm.convergence_latency;
+  uint32_t ahead = warp->program->ops[warp->step.index].pc - op->pc;
+  bool is_taken = ahead == 0 || ahead > INSTRUCTION_BYTES || !warp->program->kernel->architecture;
+  return is_taken ? op->latency : 0;
+}
+
+void warp_issue(struct sm *sm, struct warp *warp, struct op *op, unsigned gate) {
+  uint64_t now = sm->now;
+  uint32_t index = warp->step.index;
+  bool diverged = warp->step.diverges;
+  warp->program->counters.thread_instructions += count_bits(warp->step.mask);
+  warp->accounted = now + 1;
+  if (sm->is_observed)
+    observe_span(sm, warp,
+                 (struct warp_span){.until = now + 1,
+                                    .state = STALL_SELECTED,
+                                    .producer = NO_INSTRUCTION,
+                                    .mask = warp->step.mask,
+                                    .pipe = min_u32(gate, PIPE_COUNT),
+                                    .pipe_cycles = gate < PIPE_COUNT ? op->interval : 0,
+                                    .latency = gate == GATE_MEMORY_QUEUE ? 0 : op->latency});
+  if (gate == GATE_MEMORY_QUEUE) {
+    lsu_issue(sm, warp, op);
+  } else {
+    execute(sm, warp, op, gate);
+  }
+
+  if (read_step(sm, warp)) {
+    charge(sm, warp, now + op->stall, STALL_WAIT, index);
+    if (op->class == OP_BRANCH || op->class == OP_CONVERGE)
+      charge(sm, warp, now + redirect_cycles(sm->config, warp, op, diverged),
+             STALL_BRANCH_RESOLVING, index);
+    fetch(sm, warp, &warp->program->ops[warp->step.index]);
+  }
+  resolve(sm, warp);
+}
