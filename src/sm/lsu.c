@@ -266,11 +266,9 @@ void lsu_issue(struct sm *sm, struct warp *warp, struct op *op) {
   uint32_t index = POOL_TAKE(sm->lsu.accesses);
   struct access *access = &sm->lsu.accesses.all.items[index];
   bool has_addresses = op->class <= OP_ASYNC_COPY && step->form != FORM_NONE && step->mask;
-  *access = (struct access){.warp = warp,
-                            .issued = sm->now,
-                            .op = step->index,
-                            .passes = 1,
-                            .space = has_addresses ? step->space : op->space};
+  *access = (struct access){
+      .warp = warp, .issued = sm->now, .op = step->index, .passes = 1, .space = op->space};
+  if (has_addresses) access->space = step->space;
   if (has_addresses && step->space == SPACE_SHARED)
     access->passes = (uint16_t)max_u32(count_shared_passes(sm, warp, op), 1);
   else if (has_addresses && step->space == SPACE_CONSTANT)

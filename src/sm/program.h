@@ -23,7 +23,8 @@ struct operand {
 };
 
 struct op {
-  _Alignas(64) enum op_class class : 8;
+  _Alignas(64) uint32_t pc;
+  enum op_class class : 8;
   enum stall throttle : 8;    /* the state of a warp that finds its gates shut */
   enum stall result_wait : 8; /* and of one that waits for its result */
   enum space space : 8;
@@ -36,7 +37,7 @@ struct op {
   uint32_t interval; /* cycles in the pipe's input, or in its scheduler's memory queue */
   uint32_t backlog;  /* cycles of work that may queue in front of the pipe */
   uint32_t latency;
-  uint32_t pc, constant_address;
+  uint32_t constant_address;
   struct operand operands[OPERAND_SLOTS];
   uint8_t width, matrices, wait_limit;
   bool skips_l1, is_float, arrives_only, merges_lanes;
