@@ -14,6 +14,7 @@ static const struct subcommand {
 } subcommands[] = {
     {"run", run_command},
     {"occupancy", occupancy_command},
+    {"timeline", timeline_command},
     {"export", export_command},
     {"sweep", sweep_command},
     {"list", list_command},

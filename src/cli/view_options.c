@@ -22,15 +22,17 @@ enum {
 static const char *read_count(const char *text, uint64_t *count) {
   char *end = NULL;
   *count = strtoumax(text, &end, 10);
-  return isdigit((unsigned char)*text) && *count < bit(62) ? end : NULL;
+  return isdigit((unsigned char)*text) && *count < END_OF_RUN ? end : NULL;
 }
 
 static bool read_range(const char *text, struct window *window) {
+  window->has_cycles = true;
   window->from = window->until = 0;
+  if (strcmp(text, "all") == 0) text = ":";
   if (*text != ':') text = read_count(text, &window->from);
-  if (!text || *text++ != ':') return false;
-  if (!*text) return true;
-  text = read_count(text, &window->until);
+  if (!text || *text != ':') return text && !*text;
+  window->until = END_OF_RUN;
+  if (*++text) text = read_count(text, &window->until);
   return text && !*text && window->until > window->from;
 }
 
@@ -44,7 +46,7 @@ static error_t parse_window(int key, char *value, struct argp_state *state) {
   case OPTION_KERNEL: window->kernel = value; return 0;
   case OPTION_CYCLES:
     if (!read_range(value, window))
-      argp_error(state, "--cycles takes a rising range such as 100:200, 100: or :200, not '%s'",
+      argp_error(state, "--cycles takes a rising range such as 100:200 or 100:, a start, or all, not '%s'",
                  value);
     return 0;
   default: return ARGP_ERR_UNKNOWN;
@@ -58,7 +60,7 @@ const struct argp window_argp = {
             {"kernel", OPTION_KERNEL, "NAME", 0,
              "Show this kernel: its name, or its number counting from 1", 0},
             {"cycles", OPTION_CYCLES, "FROM:TO", 0,
-             "Show these cycles, counted from the kernel's first active one", 0},
+             "Show these cycles, counted from the kernel's first active one, or 'all'", 0},
             {0}},
     .parser = parse_window};
 
@@ -77,7 +79,7 @@ static error_t parse_view(int key, char *value, struct argp_state *state) {
     return 0;
   case ARGP_KEY_END: {
     const struct window *window = &options->window;
-    bool has_window = window->has_sm || window->from || window->until;
+    bool has_window = window->has_sm || window->has_cycles;
     if (has_window && !options->html && !options->perfetto)
       argp_error(state, "--sm and --cycles need --html or --perfetto");
     if ((options->beside || options->label) && !options->html)

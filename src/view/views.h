@@ -9,8 +9,11 @@ struct window {
   uint32_t sm;
   bool has_sm;          /* if not, the SM that gets the kernel's first block */
   const char *kernel;   /* its name or its number from 1; NULL for the first */
+  bool has_cycles;
   uint64_t from, until; /* from that kernel's first active cycle; until 0: as far as is useful */
 };
+
+#define END_OF_RUN (UINT64_C(1) << 62) /* for `until` */
 
 /* Whether `wanted` is the kernel's number from 1, or its name with or without its arguments. */
 bool kernel_matches(const char *wanted, size_t index, const struct kernel *kernel);

@@ -1,0 +1,23 @@
+/* The run as one HTML file: the files of page/, with the run's data in a line of JSON. */
+#ifndef VIEW_PAGE_H
+#define VIEW_PAGE_H
+
+#include "view/recording.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+struct page;
+
+/* Adds its observers to the run's. NULL on failure. */
+struct page *page_start(const struct view_options *options, const struct config *config,
+                        struct run_options *run, struct simt_error *error);
+bool page_write(struct page *page, FILE *stream, const struct simulation *simulation,
+                struct simt_error *error);
+void page_free(struct page *page); /* takes NULL too */
+
+/* The JSON report, cut to a bounded size and with what the charts need. The page opens at
+ * `chosen`, or at the longest kernel if that is SIZE_MAX. */
+json_t *page_report(const struct simulation *simulation, size_t chosen);
+
+#endif

@@ -1,0 +1,71 @@
+// Reads the runs in the page, and gives each a column in every section.
+"use strict";
+
+function readRun(element, index) {
+  const run = JSON.parse(element.textContent);
+  run.letter = "AB"[index];
+  run.kernel = run.report.kernels[0];
+  run.warps = readWarps(run.timeline);
+  run.nameOf = (kernel) => {
+    const name = run.report.launches[kernel]?.[0];
+    if (run.report.kernel_count === 1) return name;
+    return `kernel ${grouped(kernel + 1)}${name ? ` (${name})` : ""}`;
+  };
+  return run;
+}
+
+const runs = [...document.querySelectorAll("script.run")].map(readRun);
+const warpZoom = new Zoom();
+const blockZoom = new Zoom();
+
+function fillSection(id, panel) {
+  const section = document.getElementById(id);
+  section.querySelector(".runs")?.remove();
+  section.append(html("div", { class: "runs" }, runs.map((run) => html("div", {},
+    runs.length > 1 && html("div", { class: "run-name" },
+      `${run.letter}: ${run.label || `${baseName(run.report.input)} on ${run.report.gpu}`}`),
+    (run.kernel || id === "verdict") && panel(run)))));
+}
+
+function showKernels() {
+  fillSection("verdict", (run) => verdictPanel(run, run === runs[1] && runs[0]));
+  const panels = { stalls: stallPanel, code: codePanel, memory: memoryPanel,
+                   occupancy: occupancyPanel };
+  for (const [id, panel] of Object.entries(panels))
+    fillSection(id, (run) => [
+      run.report.kernel_count > 1 && note(capitalized(run.nameOf(run.kernel.index))), panel(run)]);
+}
+
+// Both charts move to the kernel, where they have it.
+function chooseKernel(run, kernel) {
+  run.kernel = kernel;
+  showKernels();
+  blockZoom.show(kernel.start_cycle - kernel.cycles / 4, 1.5 * kernel.cycles);
+  const from = kernel.end_cycle - kernel.active_cycles - run.timeline.origin;
+  if (run.warps.some((warp) => warp.kernel === kernel.index))
+    warpZoom.show(from, kernel.active_cycles);
+}
+
+function showPage() {
+  const { report, kernel } = runs.at(-1);
+  const subject = report.kernel_count === 1 ? kernel.name : baseName(report.input);
+  document.title = `${shortened(subject, 80)} on ${report.gpu}`;
+  document.querySelector("main").classList.toggle("pair", runs.length > 1);
+  if (runs.every((run) => run.report.kernel_count < 2)) document.getElementById("kernels").remove();
+  else fillSection("kernels", (run) => kernelPanel(run, (kernel) => chooseKernel(run, kernel)));
+  showKernels();
+  fillSection("warps", (run) => warpPanel(run, warpZoom));
+  fillSection("blocks", (run) => blockPanel(run, blockZoom));
+  const lengths = runs.filter(({ warps }) => warps.length).map(({ warps }) => openingLength(warps));
+  if (lengths.length) warpZoom.show(warpZoom.first, largest(lengths));
+
+  for (const heading of document.querySelectorAll("h2"))
+    document.querySelector("nav").append(
+      html("a", { href: `#${heading.parentNode.id}` }, heading.textContent));
+  document.querySelector("footer").append(...runs.map(({ report }) => html("details", {},
+    html("summary", {}, `simt-sim ${report.version}: ${report.input} on ${report.gpu}, with these settings`),
+    html("pre", {}, Object.entries({ ...report.parameters, ...report.settings })
+      .map(([key, value]) => `${key}: ${value}\n`)))));
+}
+
+showPage();

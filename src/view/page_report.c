@@ -1,0 +1,181 @@
+#include "base/lines.h"
+#include "base/text.h"
+#include "report/code.h"
+#include "report/json.h"
+#include "report/verdict.h"
+#include "report/words.h"
+#include "view/page.h"
+#include "view/placements.h"
+#include "view/symbols.h"
+
+#include <sys/stat.h>
+
+enum {
+  MAX_DETAILED = 120,     /* with their counters */
+  MAX_INSTRUCTIONS_SHOWN = 4000, /* of all kernels together */
+  NAME_WIDTH = 80,
+  SOURCE_WIDTH = 160,
+  CURVE_STEPS = 2048
+};
+
+static json_t *json_of_shortened(const char *text, size_t width) {
+  char *shortened = shortened_text(text, width);
+  json_t *string = json_string_nocheck(shortened);
+  free(shortened);
+  return string;
+}
+
+/* Resident warps as one figure of the launch varies: the points where they change, and the last. */
+enum varied { VARY_THREADS, VARY_REGISTERS, VARY_SHARED };
+static json_t *occupancy_curve(const struct config *config, const struct kernel *kernel,
+                               enum varied varied, uint32_t first, uint32_t step, uint32_t last) {
+  json_t *points = json_array();
+  uint32_t before = UINT32_MAX;
+  for (uint32_t value = first; value <= last; value += step) {
+    struct block_shape shape = {varied == VARY_THREADS ? value : dimensions_product(kernel->block),
+                                varied == VARY_REGISTERS ? value : kernel->registers,
+                                varied == VARY_SHARED ? value : kernel->shared_bytes};
+    uint32_t warps = occupancy_of(config, shape).warps_per_sm;
+    if (warps != before || value + step > last)
+      json_array_append_new(points, json_pack("[ii]", value, warps));
+    before = warps;
+  }
+  return points;
+}
+
+static json_t *occupancy_curves(const struct config *config, const struct kernel *kernel) {
+  uint32_t lanes = config->sm.warp_size;
+  uint32_t bytes = max_u32(config->shared.unit, config->shared.per_block / CURVE_STEPS);
+  return json_pack(
+      "{so so so}", "threads",
+      occupancy_curve(config, kernel, VARY_THREADS, lanes, lanes, config->sm.max_block_threads),
+      "registers",
+      occupancy_curve(config, kernel, VARY_REGISTERS, 1, 1, config->registers.per_thread), "shared",
+      occupancy_curve(config, kernel, VARY_SHARED, 0, bytes, config->shared.per_block));
+}
+
+/* Gives each of the report's `lines` its `text`, if its file is still there. */
+static void add_source_text(json_t *lines) {
+  struct simt_error ignored;
+  struct lines *file = NULL;
+  const char *path = "";
+  for (size_t i = 0; i < json_array_size(lines); i++) {
+    json_t *line = json_array_get(lines, i);
+    const char *wanted = json_string_value(json_object_get(line, "file"));
+    if (strcmp(wanted, path) != 0) {
+      struct stat status;
+      lines_close(file);
+      path = wanted;
+      file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? lines_open(path, &ignored) : NULL;
+    }
+    uint64_t number = (uint64_t)json_integer_value(json_object_get(line, "line"));
+    const char *text = "";
+    while (file && text && file->number < number) text = lines_next(file, &ignored);
+    if (file && text) json_object_set_new(line, "text", json_of_shortened(text, SOURCE_WIDTH));
+  }
+  lines_close(file);
+}
+
+static uint64_t warp_cycles(const struct instruction_result *instruction) {
+  return instruction->stalls[STALL_SELECTED] + stalled_cycles(instruction->stalls);
+}
+
+static int compare_by_warp_cycles(const void *left, const void *right, void *instructions) {
+  const struct instruction_result *all = instructions;
+  uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+  uint64_t of_a = warp_cycles(&all[a]), of_b = warp_cycles(&all[b]);
+  return of_a != of_b ? (of_a < of_b ? 1 : -1) : a < b ? -1 : 1;
+}
+
+/* Has the code if there is room for it, or for the first kernel its most costly instructions. */
+static json_t *detail_of(const struct config *config, const struct kernel_result *kernel,
+                         size_t *room) {
+  LIST(uint32_t) reached = {0};
+  for (uint32_t i = 0; i < kernel->kernel->instruction_count; i++)
+    if (was_reached(&kernel->instructions[i])) LIST_APPEND(reached, i);
+  struct kernel_result shown = *kernel;
+  size_t count = reached.count;
+  if (count > *room && *room == MAX_INSTRUCTIONS_SHOWN) {
+    qsort_r(reached.items, count, sizeof *reached.items, compare_by_warp_cycles,
+            kernel->instructions);
+    shown.instructions = allocate(kernel->kernel->instruction_count, sizeof *shown.instructions);
+    count = *room;
+    for (size_t i = 0; i < count; i++)
+      shown.instructions[reached.items[i]] = kernel->instructions[reached.items[i]];
+  }
+  json_t *detail = json_of_kernel(config, &shown, count <= *room);
+  if (count <= *room) *room -= count;
+  json_object_set_new(detail, "instructions_reached", json_integer((json_int_t)reached.count));
+  json_object_set_new(detail, "curves", occupancy_curves(config, kernel->kernel));
+  add_source_text(json_object_get(detail, "lines"));
+  if (shown.instructions != kernel->instructions) free(shown.instructions);
+  free(reached.items);
+  return detail;
+}
+
+static int compare_by_cycles(const void *left, const void *right) {
+  const struct kernel_result *a = *(const struct kernel_result *const *)left;
+  const struct kernel_result *b = *(const struct kernel_result *const *)right;
+  return a->cycles != b->cycles ? (a->cycles < b->cycles ? 1 : -1) : a < b ? -1 : 1;
+}
+
+/* The chosen kernel, then the longest. */
+static json_t *details_of(const struct simulation *simulation, size_t chosen) {
+  const struct kernel_result *kernels = simulation->result.kernels.items;
+  size_t count = simulation->result.kernels.count;
+  LIST(const struct kernel_result *) order = {0};
+  if (chosen < count) LIST_APPEND(order, &kernels[chosen]);
+  size_t fixed = order.count;
+  for (size_t i = 0; i < count; i++)
+    if (i != chosen) LIST_APPEND(order, &kernels[i]);
+  if (order.items) qsort(order.items + fixed, count - fixed, sizeof *order.items, compare_by_cycles);
+
+  json_t *details = json_array();
+  size_t room = MAX_INSTRUCTIONS_SHOWN;
+  for (size_t i = 0; i < min_u64(order.count, MAX_DETAILED); i++) {
+    json_t *detail = detail_of(simulation->config, order.items[i], &room);
+    json_object_set_new(detail, "index", json_integer(order.items[i] - kernels));
+    json_array_append_new(details, detail);
+  }
+  free(order.items);
+  return details;
+}
+
+static json_t *launches_of(const struct simulation *simulation) {
+  json_t *launches = json_array();
+  for (size_t i = 0; i < min_u64(simulation->result.kernels.count, MAX_LAUNCHES); i++) {
+    const struct kernel_result *kernel = &simulation->result.kernels.items[i];
+    json_array_append_new(
+        launches,
+        json_pack("[o s I I I]", json_of_shortened(kernel->kernel->name, NAME_WIDTH),
+                  verdict_of(simulation->config, kernel).bound, (json_int_t)kernel->start_cycle,
+                  (json_int_t)(kernel->end_cycle - kernel->active_cycles),
+                  (json_int_t)kernel->end_cycle));
+  }
+  return launches;
+}
+
+static json_t *chip_of(const struct config *config) {
+  json_t *states = json_array(), *pipes = json_array(), *resources = json_object();
+  for (size_t i = 0; i < STALL_COUNT; i++)
+    json_array_append_new(
+        states, json_pack("{ss ss# ss ss}", "name", stall_labels[i].name, "letter",
+                          &state_symbols[i].letter, 1, "meaning", state_symbols[i].meaning,
+                          "colour", words_of("#%06x", state_symbols[i].colour).text));
+  for (size_t i = 0; i < PIPE_COUNT; i++) json_array_append_new(pipes, json_string(pipe_names[i]));
+  for (enum resource i = 0; i < RESOURCE_COUNT; i++)
+    json_object_set_new(resources, resource_labels[i].name, json_string(resource_words(i)));
+  return json_pack("{si si si si so so so}", "sms", config->gpu.sms, "schedulers",
+                   config->sm.schedulers, "warp_size", config->sm.warp_size, "max_warps",
+                   config->sm.max_warps, "states", states, "pipes", pipes, "resources", resources);
+}
+
+json_t *page_report(const struct simulation *simulation, size_t chosen) {
+  json_t *report = json_of_run(simulation);
+  json_object_set_new(report, "chip", chip_of(simulation->config));
+  json_object_set_new(report, "kernel_count",
+                      json_integer((json_int_t)simulation->result.kernels.count));
+  json_object_set_new(report, "launches", launches_of(simulation));
+  json_object_set_new(report, "kernels", details_of(simulation, chosen));
+  return report;
+}

@@ -1,0 +1,252 @@
+/* One process is the GPU, with a thread for each stream and the counters. The other is the watched
+ * SM, with a thread for each warp slot and each pipe. A slot's slices nest: a warp, then its
+ * states. */
+#include "view/perfetto.h"
+
+#include "report/json.h"
+#include "view/numbers.h"
+
+#include <inttypes.h>
+
+enum {
+  GPU_PROCESS = 1,
+  SM_PROCESS = 2,
+  DEFAULT_SPAN_LIMIT = 1000000, /* about 150 MB, which Perfetto still loads with ease */
+  COUNTER_INTERVAL = 1000,
+  /* Thread numbers, which also order the tracks. */
+  FIRST_STREAM_THREAD = 10,
+  FIRST_SLOT_THREAD = 1000000,
+  FIRST_PIPE_THREAD = 2000000
+};
+
+struct perfetto {
+  FILE *stream;
+  const struct config *config;
+  struct watch watch;
+  struct observer sampler;
+  json_t *quoted; /* users' text to its JSON form */
+
+  /* Each slot's last span, which may still grow; `until` is 0 if there is none. */
+  struct warp_span pending[MAX_SCHEDULERS * SIMT_MAX_WARPS];
+  uint32_t named_pipes[MAX_SCHEDULERS];
+  uint64_t accesses;
+  uint64_t sampled_cycle;
+  struct counters sampled;
+};
+
+static const char *quoted(struct perfetto *perfetto, const char *text) {
+  json_t *known = json_object_get(perfetto->quoted, text);
+  if (!known) {
+    json_t *string = json_of_text(text);
+    char *dumped = json_dumps(string, JSON_ENCODE_ANY);
+    known = json_string(dumped);
+    json_object_set_new_nocheck(perfetto->quoted, text, known);
+    free(dumped);
+    json_decref(string);
+  }
+  return json_string_value(known);
+}
+
+static const char *quoted_instruction(struct perfetto *perfetto, uint32_t kernel, uint32_t index) {
+  return quoted(perfetto, watched_instruction(&perfetto->watch, kernel, index)->text);
+}
+
+static void write_field(FILE *stream, const char *key, const char *value) {
+  fputs_unlocked(key, stream);
+  fputs_unlocked(value, stream);
+}
+
+/* Writes a slice up to the colon after "name". */
+static void begin_slice(FILE *stream, uint32_t process, uint64_t thread, uint64_t from,
+                        uint64_t until) {
+  fputs_unlocked(",\n{\"ph\":\"X\",\"pid\":", stream);
+  write_number(stream, process, ',');
+  fputs_unlocked("\"tid\":", stream);
+  write_number(stream, thread, ',');
+  fputs_unlocked("\"ts\":", stream);
+  write_number(stream, from, ',');
+  fputs_unlocked("\"dur\":", stream);
+  write_number(stream, until - from, ',');
+  fputs_unlocked("\"name\":", stream);
+}
+
+/* Thread 0 stands for the process. Takes over `name`. */
+static void name_track(struct perfetto *perfetto, uint32_t process, uint64_t thread, char *name) {
+  fprintf(perfetto->stream,
+          ",\n{\"ph\":\"M\",\"pid\":%u,\"tid\":%" PRIu64 ",\"name\":\"%s_name\","
+          "\"args\":{\"name\":%s}}",
+          process, thread, thread ? "thread" : "process", quoted(perfetto, name));
+  free(name);
+}
+
+static void write_pipe_use(struct perfetto *perfetto, const struct warp_span *issue,
+                           const char *text) {
+  uint32_t scheduler = issue->warp.scheduler;
+  uint32_t thread = FIRST_PIPE_THREAD + scheduler * PIPE_COUNT + issue->pipe;
+  if (!(perfetto->named_pipes[scheduler] & bit(issue->pipe)))
+    name_track(perfetto, SM_PROCESS, thread,
+               format_text("scheduler %u, %s pipe", scheduler, pipe_names[issue->pipe]));
+  perfetto->named_pipes[scheduler] |= 1U << issue->pipe;
+  begin_slice(perfetto->stream, SM_PROCESS, thread, issue->from, issue->from + issue->pipe_cycles);
+  write_field(perfetto->stream, text, ",\"args\":{\"slot\":");
+  write_number(perfetto->stream, issue->warp.slot, '}');
+  putc_unlocked('}', perfetto->stream);
+}
+
+static void write_state(struct perfetto *perfetto, const struct warp_span *span) {
+  FILE *stream = perfetto->stream;
+  const char *text = quoted_instruction(perfetto, span->warp.kernel, span->instruction);
+  begin_slice(stream, SM_PROCESS, FIRST_SLOT_THREAD + span->warp.slot, span->from, span->until);
+  write_field(stream, "\"", stall_labels[span->state].name);
+  write_field(stream, "\",\"args\":{\"instruction\":", text);
+  if (span->producer != NO_INSTRUCTION)
+    write_field(stream, ",\"waits_for\":",
+                quoted_instruction(perfetto, span->warp.kernel, span->producer));
+  fputs_unlocked("}}", stream);
+  if (span->state == STALL_SELECTED && span->pipe != PIPE_COUNT)
+    write_pipe_use(perfetto, span, text);
+}
+
+static void begin_warp(struct perfetto *perfetto, const struct warp_span *first) {
+  const struct warp_id *warp = &first->warp;
+  fprintf(perfetto->stream,
+          ",\n{\"ph\":\"B\",\"pid\":%u,\"tid\":%u,\"ts\":%" PRIu64 ",\"name\":\"block %" PRIu64
+          " warp %u\",\"args\":{\"kernel\":%s}}",
+          SM_PROCESS, FIRST_SLOT_THREAD + warp->slot, first->from, warp->block, warp->warp,
+          quoted(perfetto, perfetto->watch.kernels.items[warp->kernel]->name));
+}
+
+static void end_warp(struct perfetto *perfetto, const struct warp_span *last) {
+  write_state(perfetto, last);
+  fprintf(perfetto->stream, ",\n{\"ph\":\"E\",\"pid\":%u,\"tid\":%u,\"ts\":%" PRIu64 "}",
+          SM_PROCESS, FIRST_SLOT_THREAD + last->warp.slot, last->until);
+}
+
+static void on_span(void *view, const struct warp_span *span) {
+  struct perfetto *perfetto = view;
+  struct warp_span *pending = &perfetto->pending[span->warp.slot];
+  if (!pending->until) {
+    name_track(perfetto, SM_PROCESS, FIRST_SLOT_THREAD + span->warp.slot,
+               format_text("scheduler %u, slot %u", span->warp.scheduler, span->warp.slot));
+    begin_warp(perfetto, span);
+  } else if (span_join(pending, span)) {
+    return;
+  } else if (is_same_warp(&pending->warp, &span->warp)) {
+    write_state(perfetto, pending);
+  } else {
+    end_warp(perfetto, pending);
+    begin_warp(perfetto, span);
+  }
+  *pending = *span;
+}
+
+/* Accesses in flight overlap freely, so they are asynchronous spans. */
+static void on_memory(void *view, const struct warp_id *warp, uint32_t instruction, uint64_t issued,
+                      uint64_t done) {
+  struct perfetto *perfetto = view;
+  const char *text = quoted_instruction(perfetto, warp->kernel, instruction);
+  perfetto->accesses++;
+  for (int is_end = 0; is_end < 2; is_end++) {
+    write_field(perfetto->stream, is_end ? ",\n{\"ph\":\"e" : ",\n{\"ph\":\"b",
+                "\",\"cat\":\"memory\",\"pid\":");
+    write_number(perfetto->stream, SM_PROCESS, ',');
+    write_field(perfetto->stream, "\"name\":", text);
+    fputs_unlocked(",\"id2\":{\"local\":", perfetto->stream);
+    write_number(perfetto->stream, perfetto->accesses, '}');
+    fputs_unlocked(",\"ts\":", perfetto->stream);
+    write_number(perfetto->stream, is_end ? done : issued, '}');
+  }
+}
+
+static void write_counter(const struct perfetto *perfetto, const char *name, uint64_t count,
+                          uint64_t cycles) {
+  fprintf(perfetto->stream,
+          ",\n{\"ph\":\"C\",\"pid\":%u,\"ts\":%" PRIu64 ",\"name\":\"%s\",\"args\":{\"value\":%g}}",
+          GPU_PROCESS, perfetto->sampled_cycle, name, ratio(count, cycles));
+}
+
+/* The counters cover the whole run, at intervals that grow to a thousandth of it. */
+static void on_interval(void *context, uint64_t cycle, const struct counters *total) {
+  struct perfetto *perfetto = context;
+  const struct counters *before = &perfetto->sampled;
+  uint64_t cycles = cycle - perfetto->sampled_cycle;
+  if (cycles <= cycle / COUNTER_INTERVAL && cycle % COUNTER_INTERVAL == 0) return;
+  uint64_t sm_cycles = cycles * perfetto->config->gpu.sms;
+  uint64_t issued = total->warp_instructions - before->warp_instructions;
+  uint64_t passed_over = total->stalls[STALL_NOT_SELECTED] - before->stalls[STALL_NOT_SELECTED];
+  uint64_t dram_sectors = total->dram.read_sectors + total->dram.write_sectors -
+                          before->dram.read_sectors - before->dram.write_sectors;
+  write_counter(perfetto, "Instructions per cycle and SM", issued, sm_cycles);
+  write_counter(perfetto, "Eligible warps per scheduler", issued + passed_over,
+                sm_cycles * perfetto->config->sm.schedulers);
+  write_counter(perfetto, "DRAM bytes per cycle", dram_sectors * SECTOR_BYTES, cycles);
+  perfetto->sampled_cycle = cycle;
+  perfetto->sampled = *total;
+}
+
+struct perfetto *perfetto_start(FILE *stream, struct window window, const struct config *config,
+                                struct run_options *run, struct simt_error *error) {
+  struct perfetto *perfetto = allocate(1, sizeof *perfetto);
+  *perfetto = (struct perfetto){
+      .stream = stream,
+      .config = config,
+      .watch = {.window = window,
+                .span_limit = window.until ? UINT64_MAX : DEFAULT_SPAN_LIMIT,
+                .view = perfetto,
+                .on_span = on_span,
+                .on_memory = on_memory},
+      .sampler = {.context = perfetto, .interval = COUNTER_INTERVAL, .on_interval = on_interval},
+      .quoted = json_object(),
+      };
+  if (!watch_start(&perfetto->watch, config, error)) {
+    perfetto_free(perfetto);
+    return NULL;
+  }
+  fprintf(stream,
+          "{\"traceEvents\":[\n{\"ph\":\"M\",\"pid\":%u,\"name\":\"process_name\","
+          "\"args\":{\"name\":%s}}",
+          GPU_PROCESS, quoted(perfetto, config->name));
+  add_observer(run, &perfetto->watch.observer);
+  add_observer(run, &perfetto->sampler);
+  return perfetto;
+}
+
+static void write_kernels(struct perfetto *perfetto, const struct result *result) {
+  json_t *threads = json_object(); /* by the stream's name */
+  for (size_t i = 0; i < result->kernels.count; i++) {
+    const struct kernel_result *kernel = &result->kernels.items[i];
+    char name[32];
+    snprintf(name, sizeof name, "stream %" PRIu64, kernel->kernel->stream);
+    uint64_t thread = (uint64_t)json_integer_value(json_object_get(threads, name));
+    if (!thread) {
+      thread = FIRST_STREAM_THREAD + json_object_size(threads);
+      json_object_set_new(threads, name, json_integer((json_int_t)thread));
+      name_track(perfetto, GPU_PROCESS, thread, copy_text(name));
+    }
+    begin_slice(perfetto->stream, GPU_PROCESS, thread, kernel->start_cycle, kernel->end_cycle);
+    write_field(perfetto->stream, quoted(perfetto, kernel->kernel->name), "}");
+  }
+  json_decref(threads);
+}
+
+bool perfetto_finish(struct perfetto *perfetto, const struct result *result,
+                     struct simt_error *error) {
+  const struct watch *watch = &perfetto->watch;
+  for (size_t slot = 0; slot < LENGTH(perfetto->pending); slot++)
+    if (perfetto->pending[slot].until) end_warp(perfetto, &perfetto->pending[slot]);
+  write_kernels(perfetto, result);
+  name_track(perfetto, SM_PROCESS, 0,
+             format_text("SM %u, cycles %" PRIu64 " to %" PRIu64 " of %" PRIu64, watch->observer.sm,
+                         min_u64(watch->from, result->cycles),
+                         min_u64(watch->until, result->cycles), result->cycles));
+  fputs("\n],\"otherData\":{\"time\":\"One microsecond stands for one cycle\"}}\n",
+        perfetto->stream);
+  return watch_finish(watch, error);
+}
+
+void perfetto_free(struct perfetto *perfetto) {
+  if (!perfetto) return;
+  watch_free(&perfetto->watch);
+  json_decref(perfetto->quoted);
+  free(perfetto);
+}

@@ -1,0 +1,58 @@
+#include "view/tables.h"
+
+#include "base/text.h"
+#include "policy/registry.h"
+#include "view/numbers.h"
+
+static uint64_t counter_at(const struct counters *counters, size_t offset) {
+  uint64_t value;
+  memcpy(&value, (const char *)counters + offset, sizeof value);
+  return value;
+}
+
+static void write_interval(void *context, uint64_t cycle, const struct counters *total) {
+  struct interval_table *table = context;
+  const struct counters *before = &table->total;
+  if (cycle == table->cycle && memcmp(total, before, sizeof *total) == 0) return;
+  size_t left = counter_count + policy_counter_count(table->policy);
+  write_number(table->stream, table->cycle, ',');
+  write_number(table->stream, cycle, ',');
+  for (size_t i = 0; i < counter_count; i++) {
+    size_t offset = counter_table[i].offset;
+    write_number(table->stream, counter_at(total, offset) - counter_at(before, offset),
+                 --left ? ',' : '\n');
+  }
+  for (size_t i = 0; left; i++)
+    write_number(table->stream, total->policy[i] - before->policy[i], --left ? ',' : '\n');
+  table->cycle = cycle;
+  table->total = *total;
+}
+
+void interval_table_start(struct interval_table *table, FILE *stream, const struct config *config,
+                          uint64_t interval) {
+  *table = (struct interval_table){
+      .observer = {.context = table, .interval = interval, .on_interval = write_interval},
+      .stream = stream,
+      .policy = config->policy};
+  fputs("start_cycle,end_cycle", stream);
+  for (size_t i = 0; i < counter_count; i++) fprintf(stream, ",%s", counter_table[i].key);
+  for (size_t i = 0; i < policy_counter_count(table->policy); i++) {
+    char *key = format_text("policy.%s", table->policy->counters[i]);
+    fputc(',', stream);
+    csv_write_field(stream, key);
+    free(key);
+  }
+  fputc('\n', stream);
+}
+
+static void write_warp(void *stream, const struct warp_id *warp, uint64_t start, uint64_t end) {
+  const uint64_t fields[] = {warp->kernel + 1, warp->block, warp->warp, warp->sm,
+                             warp->scheduler,  warp->slot,  start};
+  for (size_t i = 0; i < LENGTH(fields); i++) write_number(stream, fields[i], ',');
+  write_number(stream, end, '\n');
+}
+
+void warp_table_start(struct observer *observer, FILE *stream) {
+  *observer = (struct observer){.context = stream, .sm = ALL_SMS, .on_warp_end = write_warp};
+  fputs("kernel,block,warp,sm,scheduler,slot,start_cycle,end_cycle\n", stream);
+}

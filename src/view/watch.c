@@ -1,0 +1,111 @@
+#include "view/watch.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static bool has_started(const struct watch *watch) { return watch->from != UINT64_MAX; }
+
+bool kernel_matches(const char *wanted, size_t index, const struct kernel *kernel) {
+  char number[24];
+  snprintf(number, sizeof number, "%zu", index + 1);
+  if (!wanted || strcmp(wanted, number) == 0) return true;
+  size_t length = strlen(wanted);
+  return strncmp(kernel->name, wanted, length) == 0 && strchr("(<", kernel->name[length]);
+}
+
+static void on_kernel_start(void *context, uint32_t index, const struct kernel *kernel,
+                            uint64_t first_active_cycle) {
+  struct watch *watch = context;
+  while (watch->kernels.count <= index) LIST_APPEND(watch->kernels, NULL);
+  watch->kernels.items[index] = kernel;
+  if (has_started(watch) || !kernel_matches(watch->window.kernel, index, kernel)) return;
+  watch->kernel = index;
+  watch->origin = first_active_cycle;
+  watch->from = watch->origin + watch->window.from;
+  if (watch->window.until) watch->until = watch->origin + watch->window.until;
+}
+
+static void on_block_start(void *context, uint32_t kernel, uint64_t block, uint32_t sm,
+                           uint64_t cycle) {
+  (void)block;
+  struct watch *watch = context;
+  if (!watch->has_sm) {
+    if (!has_started(watch) || kernel != watch->kernel) {
+      watch->running_blocks++;
+      return;
+    }
+    watch->has_sm = true;
+    if (!watch->window.has_sm) watch->observer.sm = sm;
+    /* The warps of other streams' blocks were not counted, so only the run's end is sure. */
+    if (watch->running_blocks) watch->open_warps = UINT64_MAX / 2;
+  }
+  if (sm != watch->observer.sm || cycle >= watch->until) return;
+  uint64_t threads = dimensions_product(watch->kernels.items[kernel]->block);
+  watch->open_warps += divide_up(threads, watch->warp_size);
+  watch->latest = max_u64(watch->latest, cycle);
+}
+
+static void on_block_end(void *context, uint32_t kernel, uint64_t block, uint32_t sm,
+                         uint64_t start, uint64_t end) {
+  (void)kernel, (void)block, (void)sm, (void)start, (void)end;
+  struct watch *watch = context;
+  if (!watch->has_sm) watch->running_blocks--;
+}
+
+/* A span is reported when it ends, so the last ones of the window can come long after it. */
+static bool on_span(void *context, const struct warp_span *span) {
+  struct watch *watch = context;
+  if (!watch->has_sm) return true;
+  if (span->from >= watch->until) return watch->open_warps || span->state != STALL_SELECTED;
+  if (span->until >= watch->until) watch->open_warps--;
+  watch->latest = max_u64(watch->latest, span->until);
+  if (span->until <= watch->from) return true;
+
+  struct warp_span inside = *span;
+  inside.from = max_u64(span->from, watch->from);
+  inside.until = min_u64(span->until, watch->until);
+  watch->on_span(watch->view, &inside);
+  if (++watch->span_count == watch->span_limit && watch->latest + 1 < watch->until) {
+    watch->until = watch->latest + 1;
+    watch->reached_limit = true;
+  }
+  return true;
+}
+
+static void on_memory(void *context, const struct warp_id *warp, uint32_t instruction,
+                      uint64_t issued, uint64_t done) {
+  struct watch *watch = context;
+  if (watch->has_sm && issued >= watch->from && issued < watch->until)
+    watch->on_memory(watch->view, warp, instruction, issued, done);
+}
+
+static void on_warp_end(void *context, const struct warp_id *warp, uint64_t start, uint64_t end) {
+  (void)warp, (void)start;
+  struct watch *watch = context;
+  if (watch->has_sm && end < watch->until) watch->open_warps--;
+}
+
+bool watch_start(struct watch *watch, const struct config *config, struct simt_error *error) {
+  watch->from = watch->until = UINT64_MAX;
+  watch->warp_size = config->sm.warp_size;
+  watch->observer = (struct observer){.context = watch,
+                                      .sm = watch->window.sm,
+                                      .on_span = on_span,
+                                      .on_memory = on_memory,
+                                      .on_warp_end = on_warp_end,
+                                      .on_kernel_start = on_kernel_start,
+                                      .on_block_start = on_block_start,
+                                      .on_block_end = on_block_end};
+  return watch->window.sm < config->gpu.sms ||
+         fail(error, SIMT_BAD_USAGE, "--sm %" PRIu32 ": the last SM of this GPU is %" PRIu32,
+              watch->window.sm, config->gpu.sms - 1);
+}
+
+bool watch_finish(const struct watch *watch, struct simt_error *error) {
+  return has_started(watch) || !watch->window.kernel ||
+         fail(error, SIMT_BAD_USAGE,
+              "--kernel %s: the input has no such kernel; give a name, or a number from 1 to %zu",
+              watch->window.kernel, watch->kernels.count);
+}
+
+void watch_free(struct watch *watch) { free(watch->kernels.items); }
