@@ -46,7 +46,8 @@ static error_t parse_window(int key, char *value, struct argp_state *state) {
   case OPTION_KERNEL: window->kernel = value; return 0;
   case OPTION_CYCLES:
     if (!read_range(value, window))
-      argp_error(state, "--cycles takes a rising range such as 100:200 or 100:, a start, or all, not '%s'",
+      argp_error(state,
+                 "--cycles takes a rising range such as 100:200 or 100:, a start, or all, not '%s'",
                  value);
     return 0;
   default: return ARGP_ERR_UNKNOWN;

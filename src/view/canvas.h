@@ -11,11 +11,11 @@ enum { MAX_CANVAS_WIDTH = 1000, LABEL_WIDTH = 12 };
 struct canvas {
   FILE *stream;
   bool has_colour;
-  uint32_t width;       /* of a whole line */
-  uint32_t columns;     /* those of it that stand for cycles */
-  uint64_t scale;       /* cycles in a column */
-  uint64_t from, until; /* the cycles shown */
-  uint64_t origin;      /* the cycle that the ruler calls 0 */
+  uint32_t width;                      /* of a whole line */
+  uint32_t columns;                    /* those of it that stand for cycles */
+  uint64_t scale;                      /* cycles in a column */
+  uint64_t from, until;                /* the cycles shown */
+  uint64_t origin;                     /* the cycle that the ruler calls 0 */
   struct symbol row[MAX_CANVAS_WIDTH]; /* being drawn; letter 0 is blank, colour 0 is none */
   struct symbol legend[64];
   uint32_t legend_count;

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 
 enum {
-  MAX_DETAILED = 120,     /* with their counters */
+  MAX_DETAILED = 120,            /* with their counters */
   MAX_INSTRUCTIONS_SHOWN = 4000, /* of all kernels together */
   NAME_WIDTH = 80,
   SOURCE_WIDTH = 160,
@@ -66,7 +66,8 @@ static void add_source_text(json_t *lines) {
       struct stat status;
       lines_close(file);
       path = wanted;
-      file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? lines_open(path, &ignored) : NULL;
+      file =
+          stat(path, &status) == 0 && S_ISREG(status.st_mode) ? lines_open(path, &ignored) : NULL;
     }
     uint64_t number = (uint64_t)json_integer_value(json_object_get(line, "line"));
     const char *text = "";
@@ -128,7 +129,8 @@ static json_t *details_of(const struct simulation *simulation, size_t chosen) {
   size_t fixed = order.count;
   for (size_t i = 0; i < count; i++)
     if (i != chosen) LIST_APPEND(order, &kernels[i]);
-  if (order.items) qsort(order.items + fixed, count - fixed, sizeof *order.items, compare_by_cycles);
+  if (order.items)
+    qsort(order.items + fixed, count - fixed, sizeof *order.items, compare_by_cycles);
 
   json_t *details = json_array();
   size_t room = MAX_INSTRUCTIONS_SHOWN;
@@ -158,10 +160,10 @@ static json_t *launches_of(const struct simulation *simulation) {
 static json_t *chip_of(const struct config *config) {
   json_t *states = json_array(), *pipes = json_array(), *resources = json_object();
   for (size_t i = 0; i < STALL_COUNT; i++)
-    json_array_append_new(
-        states, json_pack("{ss ss# ss ss}", "name", stall_labels[i].name, "letter",
-                          &state_symbols[i].letter, 1, "meaning", state_symbols[i].meaning,
-                          "colour", words_of("#%06x", state_symbols[i].colour).text));
+    json_array_append_new(states, json_pack("{ss ss# ss ss}", "name", stall_labels[i].name,
+                                            "letter", &state_symbols[i].letter, 1, "meaning",
+                                            state_symbols[i].meaning, "colour",
+                                            words_of("#%06x", state_symbols[i].colour).text));
   for (size_t i = 0; i < PIPE_COUNT; i++) json_array_append_new(pipes, json_string(pipe_names[i]));
   for (enum resource i = 0; i < RESOURCE_COUNT; i++)
     json_object_set_new(resources, resource_labels[i].name, json_string(resource_words(i)));

@@ -100,8 +100,8 @@ static void write_state(struct perfetto *perfetto, const struct warp_span *span)
   write_field(stream, "\"", stall_labels[span->state].name);
   write_field(stream, "\",\"args\":{\"instruction\":", text);
   if (span->producer != NO_INSTRUCTION)
-    write_field(stream, ",\"waits_for\":",
-                quoted_instruction(perfetto, span->warp.kernel, span->producer));
+    write_field(stream,
+                ",\"waits_for\":", quoted_instruction(perfetto, span->warp.kernel, span->producer));
   fputs_unlocked("}}", stream);
   if (span->state == STALL_SELECTED && span->pipe != PIPE_COUNT)
     write_pipe_use(perfetto, span, text);
@@ -197,7 +197,7 @@ struct perfetto *perfetto_start(FILE *stream, struct window window, const struct
                 .on_memory = on_memory},
       .sampler = {.context = perfetto, .interval = COUNTER_INTERVAL, .on_interval = on_interval},
       .quoted = json_object(),
-      };
+  };
   if (!watch_start(&perfetto->watch, config, error)) {
     perfetto_free(perfetto);
     return NULL;

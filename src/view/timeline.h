@@ -44,7 +44,7 @@ static inline bool is_shown(const struct timeline *timeline, const struct warp_s
 /* Runs the body for each recorded span, slot by slot. */
 #define FOR_EACH_RECORDED(span, recording)                                                         \
   for (size_t slot_ = 0; slot_ < (recording)->slots.count; slot_++)                                \
-  FOR_EACH_SPAN (span, &(recording)->slots.items[slot_])
+    FOR_EACH_SPAN (span, &(recording)->slots.items[slot_])
 
 struct symbol symbol_of(const struct timeline *timeline, const struct warp_span *span);
 

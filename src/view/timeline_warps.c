@@ -106,7 +106,7 @@ static void print_unit(struct canvas *canvas, const char *label, const uint64_t 
 }
 
 static void print_issue_slot(struct timeline *timeline, const struct sub_core *core) {
-  static const struct symbol feeding = {'~', 0, "no issue, but a pipe is still taking lanes"};
+  static const struct symbol feeding = {'=', 0, "no issue, but a pipe is still taking lanes"};
   struct canvas *canvas = &timeline->canvas;
   uint64_t busy[MAX_CANVAS_WIDTH] = {0};
   FOR_EACH_ISSUE (span, row, core)

@@ -7,8 +7,8 @@
 /* The part of a run that a timeline shows. All zero is the start of the run on the first SM. */
 struct window {
   uint32_t sm;
-  bool has_sm;          /* if not, the SM that gets the kernel's first block */
-  const char *kernel;   /* its name or its number from 1; NULL for the first */
+  bool has_sm;        /* if not, the SM that gets the kernel's first block */
+  const char *kernel; /* its name or its number from 1; NULL for the first */
   bool has_cycles;
   uint64_t from, until; /* from that kernel's first active cycle; until 0: as far as is useful */
 };
