@@ -15,10 +15,13 @@ enum line_role {
   ROLE_IGNORED
 };
 
+typedef uint64_t pattern_piece __attribute__((vector_size(16)));
+
 /* The part of a line that is the same whenever an instruction runs: all but the mask, and what
  * comes from the addresses or values on. Most lines are recognised, not parsed. */
 struct pattern {
-  uint64_t start[PATTERN_BYTES / 8], compared[PATTERN_BYTES / 8]; /* the first bytes; which count */
+  pattern_piece start[PATTERN_BYTES / sizeof(pattern_piece)];    /* the first bytes of `text` */
+  pattern_piece compared[PATTERN_BYTES / sizeof(pattern_piece)]; /* which of them must match */
   char *text;
   uint32_t length, mask_at;
   uint32_t successor; /* the pattern that came next last time */

@@ -57,12 +57,16 @@ static inline bool take_mask(const char *text, uint64_t *mask) {
 }
 
 static inline bool matches(const struct pattern *pattern, const char *line) {
-  uint64_t different = 0;
-  for (size_t i = 0; i < LENGTH(pattern->start); i++)
-    different |= (load_word(line + 8 * i) ^ pattern->start[i]) & pattern->compared[i];
-  return !different && (pattern->length <= PATTERN_BYTES ||
-                        strncmp(line + PATTERN_BYTES, pattern->text + PATTERN_BYTES,
-                                pattern->length - PATTERN_BYTES) == 0);
+  pattern_piece different = {0};
+  for (size_t i = 0; i < LENGTH(pattern->start); i++) {
+    pattern_piece piece;
+    memcpy(&piece, line + i * sizeof piece, sizeof piece);
+    different |= (piece ^ pattern->start[i]) & pattern->compared[i];
+  }
+  return !(different[0] | different[1]) &&
+         (pattern->length <= PATTERN_BYTES ||
+          strncmp(line + PATTERN_BYTES, pattern->text + PATTERN_BYTES,
+                  pattern->length - PATTERN_BYTES) == 0);
 }
 
 static uint32_t find_pattern(struct trace_kernel *trace, const char *line,

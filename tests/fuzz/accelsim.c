@@ -1,0 +1,8 @@
+#include "trace/accelsim/accelsim.h"
+#include "fuzz.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  struct simt_error error;
+  drain_some(accelsim_open_path(input_file("kernel-1.traceg", data, size), &fuzz_options, &error));
+  return 0;
+}

@@ -1,0 +1,30 @@
+/* Loads a listing and prepares a launch of each kernel that it names. */
+#include "fuzz.h"
+#include "trace/sass/sass.h"
+
+static void prepare(struct module *module, const char *name) {
+  struct simt_error error;
+  const struct entry *entry = module_find_entry(module, name, &error);
+  if (!entry) return;
+  struct kernel kernel = {.launch_file = "launch", .grid = {1, 1, 1}, .block = {32, 1, 1}};
+  void *parameters = allocate(entry->parameter_bytes, 1);
+  struct execution *execution = execution_create(module, entry, &kernel, 0, parameters, &error);
+  if (execution) execution_destroy(execution);
+  free(parameters);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  static const char label[] = "\n.text.";
+  struct simt_error error;
+  struct device *device = device_create();
+  struct module *module = module_load(input_file("code.sass", data, size), "code", device, &error);
+  char *text = strndup((const char *)data, size);
+  for (char *rest = text; module && rest && (rest = strstr(rest, label));) {
+    rest += strlen(label);
+    prepare(module, strsep(&rest, ":"));
+  }
+  free(text);
+  if (module) module_destroy(module);
+  device_destroy(device);
+  return 0;
+}

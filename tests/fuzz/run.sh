@@ -1,0 +1,41 @@
+#!/bin/sh
+# Usage: run.sh SOURCE_DIR SECONDS HARNESS...
+# Builds each harness with clang under ./fuzz and runs it there. A finding ends the run, and its
+# input is left in fuzz/HARNESS. What a harness has learnt is kept for its next run.
+set -eu
+source=$(cd "$1" && pwd) seconds=$2
+shift 2
+mkdir -p fuzz/build
+cd fuzz
+[ -f build/Makefile ] || (cd build && "$source/configure" -q --disable-openmp CC=clang \
+  CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all')
+
+apps=$source/traces/hardware/apps
+for harness; do
+  make -s -C build "tests/fuzz/$harness" LDFLAGS=-fsanitize=fuzzer
+  mkdir -p "$harness/corpus"
+  length=2048
+  case $harness in
+  text) cp "$source"/traces/behaviours/*.txt "$source"/tests/bench/*.txt text/corpus ;;
+  expression) echo '(lane + 2) * 4 % 3 < 2 ? hash(lane) >> 3 : -lane & 7' >expression/corpus/seed ;;
+  accelsim) cp "$source"/tests/data/traps/[elz][meo][pcr]*/kernel-1.traceg --backup=t accelsim/corpus ;;
+  config)
+    cp "$source"/configs/*.yaml config/corpus
+    printf 'gpu.sms=4' >config/corpus/override
+    length=8192
+    ;;
+  launch)
+    cp "$apps/sm_90/vecadd.sass" launch
+    sed 's|code:.*|code: vecadd.sass|' "$apps/launches/vecadd-b32.yaml" >launch/corpus/seed
+    cp "$source/tests/fuzz/launch.yaml" launch/corpus
+    ;;
+  listing)
+    for listing in "$apps"/sm_90/*.sass; do
+      tr -s ' \t' ' ' <"$listing" | sed '/^ *\/\//d' >"listing/corpus/${listing##*/}"
+    done
+    length=40000
+    ;;
+  esac
+  (cd "$harness" && "../build/tests/fuzz/$harness" corpus -max_total_time="$seconds" -timeout=60 \
+    -max_len="$length" -dict="$source/tests/fuzz/words.txt" -print_final_stats=1)
+done
