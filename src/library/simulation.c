@@ -6,7 +6,8 @@ bool simulation_open(struct simulation *simulation, struct simt_error *error) {
                                      .parameter_count = simulation->parameter_count,
                                      .sms = config->gpu.sms,
                                      .warp_size = config->sm.warp_size,
-                                     .architecture = config->architecture};
+                                     .architecture = config->architecture,
+                                     .files = simulation->files};
   simulation->workload = workload_open(simulation->input, &options, error);
   return simulation->workload != NULL;
 }
