@@ -1,9 +1,11 @@
-/* Each policy by itself, on a scheduler with eight warps whose ages are their slots. */
+/* Each policy by itself, on a scheduler with two blocks of four warps, whose ages are their slots.
+ */
 #include "policy/registry.h"
 #include "support/support.h"
 
 static const struct simt_policy *policy;
 static struct simt_scheduler scheduler;
+static struct simt_block blocks[SIMT_MAX_WARPS / 4];
 static int64_t values[SIMT_MAX_POLICY_SETTINGS];
 static uint64_t counters[SIMT_MAX_POLICY_COUNTERS];
 
@@ -18,7 +20,8 @@ static void start(const char *name) {
                                       .counters = counters,
                                       .state = allocate(policy->state_size + 1, 1)};
   for (size_t i = 0; i < SIMT_MAX_POLICY_SETTINGS; i++) values[i] = policy->settings[i].initial;
-  for (size_t i = 0; i < SIMT_MAX_WARPS; i++) scheduler.warps[i].age = i;
+  for (size_t i = 0; i < SIMT_MAX_WARPS; i++)
+    scheduler.warps[i] = (struct simt_warp){.age = i, .block = &blocks[i / 4]};
 }
 
 static int pick(uint64_t eligible) {
@@ -78,10 +81,10 @@ START_TEST(ccws_holds_back_loads_while_a_warp_loses_its_lines) {
 
 START_TEST(barrier_aware_hurries_the_block_that_waits_most) {
   start("barrier-aware");
-  scheduler.warps[2].block_at_barrier = 1;
-  scheduler.warps[5].block_at_barrier = scheduler.warps[6].block_at_barrier = 3;
-  ck_assert_int_eq(pick(0xff), 5);
-  ck_assert_int_eq(pick(0x0f), 2);
+  blocks[0].at_barrier = 1;
+  blocks[1].at_barrier = 3;
+  ck_assert_int_eq(pick(0xff), 4);
+  ck_assert_int_eq(pick(0x0c), 2);
 }
 
 START_TEST(random_is_even_and_follows_its_seed) {
