@@ -53,7 +53,7 @@ l1:
   latency: 70      # Accel-Sim's configuration: 35 core cycles
   max_reads: 64    # estimate
 
-crossbar: {request_interval: 2, request_width: 16, reply_width: 16}  # estimates: 32 B a core clock
+crossbar: {request_width: 16, reply_width: 16}  # estimates: 32 B a core clock
 
 l2:
   size: 768 KiB        # whitepaper

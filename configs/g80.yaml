@@ -50,7 +50,7 @@ shared:
 
 l1: {size: 0, latency: 36}  # no cache for global data; the latency is an estimate
 
-crossbar: {request_interval: 2, request_width: 16, reply_width: 16}  # estimates
+crossbar: {request_width: 16, reply_width: 16}  # estimates
 
 l2:
   size: 0

@@ -17,7 +17,8 @@ static bool check_powers_of_two(const struct config *config, struct simt_error *
     uint32_t value;
   } sizes[] = {SIZE(sm.warp_size),         SIZE(code.size),     SIZE(constant.size),
                SIZE(constant.second_size), SIZE(shared.banks),  SIZE(l1.fetch_size),
-               SIZE(l1.tag_banks),         SIZE(l2.interleave), SIZE(dram.fetch_size)};
+               SIZE(l1.tag_banks),         SIZE(l2.interleave), SIZE(l2.group),
+               SIZE(dram.fetch_size)};
   for (size_t i = 0; i < LENGTH(sizes); i++)
     REQUIRE(count_bits(sizes[i].value) <= 1, "%s is %u, but must be a power of two", sizes[i].key,
             sizes[i].value);
@@ -55,9 +56,11 @@ static bool check_memory(const struct config *config, struct simt_error *error) 
           "l1.size is less than one set of %u l1.ways of %d B", config->l1.ways, LINE_BYTES);
   REQUIRE((uint64_t)config->l1.size * config->gpu.sms <= MAX_TOTAL_L1_BYTES,
           "l1.size times gpu.sms is past the limit of 8 GiB");
-  REQUIRE(config->l2.slices % config->l2.partitions == 0,
-          "%u l2.slices cannot be divided among %u l2.partitions", config->l2.slices,
-          config->l2.partitions);
+  REQUIRE(config->l2.slices % (config->l2.partitions * config->l2.group) == 0,
+          "%u l2.slices cannot be divided into %u l2.partitions of whole l2.group of %u",
+          config->l2.slices, config->l2.partitions, config->l2.group);
+  REQUIRE(config->dram.refresh_cycles < config->dram.refresh_interval,
+          "dram.refresh_cycles must be less than dram.refresh_interval");
   REQUIRE(config->l2.size || config->l2.partitions == 1,
           "a GPU with an l2.size of 0 cannot have two l2.partitions");
   REQUIRE(config->l2.size == 0 ||

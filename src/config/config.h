@@ -7,6 +7,7 @@
 
 enum { MAX_SMS = 4096, MAX_SCHEDULERS = 8, MAX_TEXT = 256, MAX_NUMBERS = 16 };
 enum { MAX_WAYS = 16, MAX_QUEUE_DEPTH = 64, MAX_TAG_BANKS = 16, MAX_WINDOW = 1024 };
+enum { MAX_DRAM_BANKS = 64, MAX_CLUSTERS = 256 };
 
 struct numbers {
   uint32_t count, items[MAX_NUMBERS];
@@ -109,20 +110,23 @@ struct config {
   } l1;
 
   struct {
-    double request_interval, request_width, reply_width;
+    double request_width, reply_width;
+    uint32_t clusters;
+    double cluster_request_width, cluster_reply_width;
   } crossbar;
 
   struct {
     uint32_t size, slices, partitions, ways;
     enum replacement replacement;
-    uint32_t interleave, clock, latency, link_latency;
+    uint32_t interleave, group, clock, latency, link_latency;
     double slice_width, link_width;
     double atomic_interval, float_atomic_latency;
   } l2;
 
   struct {
     double bandwidth; /* GB/s */
-    double efficiency, turnaround;
+    double efficiency, turnaround, activate_interval;
+    uint32_t banks, row_cycle, refresh_interval, refresh_cycles, write_delay;
     uint32_t latency, fetch_size;
   } dram;
 

@@ -53,22 +53,27 @@ void launch_destroy(struct launch *launch) {
   free(launch);
 }
 
-static struct memory_use memory_use(const struct l2 *l2) {
+static struct memory_use memory_use(const struct crossbar *crossbar) {
+  const struct l2 *l2 = &crossbar->l2;
   struct memory_use use = {.atomics = allocate(l2->config->l2.slices, sizeof *use.atomics)};
   for (uint32_t i = 0; i < l2->config->l2.slices; i++) {
     use.l2 += l2->slices[i].data_busy;
     use.link += l2->slices[i].link_busy;
-    use.dram += l2->slices[i].channel.busy_ticks;
+    use.dram += l2->slices[i].channel.sectors * ticks(dram_sector_cycles(l2->config));
     use.atomics[i] = l2->slices[i].atomic_busy;
+  }
+  for (uint32_t i = 0; i < l2->config->crossbar.clusters; i++) {
+    use.cluster_out += crossbar->clusters[i].out_busy;
+    use.cluster_in += crossbar->clusters[i].in_busy;
   }
   return use;
 }
 
-void launch_begin(struct launch *launch, uint64_t start, const struct l2 *l2) {
+void launch_begin(struct launch *launch, uint64_t start, const struct crossbar *crossbar) {
   launch->start = start;
   launch->end = launch->first_active = start + launch->config->gpu.launch_cycles;
   launch->presence = allocate(launch->config->gpu.sms, sizeof *launch->presence);
-  launch->use_before = memory_use(l2);
+  launch->use_before = memory_use(crossbar);
 }
 
 bool launch_make_blocks(struct launch *launch, size_t count, struct simt_error *error) {
@@ -122,7 +127,7 @@ static void add_instructions(const struct program *program, struct instruction_r
 }
 
 /* Sums in whole ticks, so that the figures do not depend on how the SMs were dealt to shards. */
-static void find_utilization(const struct launch *launch, const struct l2 *l2,
+static void find_utilization(const struct launch *launch, const struct crossbar *crossbar,
                              struct kernel_result *result) {
   const struct config *config = launch->config;
   uint64_t busy[RESOURCE_COUNT] = {0};
@@ -135,11 +140,17 @@ static void find_utilization(const struct launch *launch, const struct l2 *l2,
     busy[RESOURCE_CROSSBAR] += program->request_ticks;
     reply_ticks += program->reply_ticks;
   }
-  struct memory_use use = memory_use(l2);
+  struct memory_use use = memory_use(crossbar);
   const struct counters *counters = &result->counters;
   busy[RESOURCE_ISSUE] = counters->warp_instructions * config->sm.issue_interval * TICKS_PER_CYCLE;
   busy[RESOURCE_L1] = counters->l1.wavefronts * ticks(config->lsu.wavefront_cycles);
   busy[RESOURCE_CROSSBAR] = max_u64(busy[RESOURCE_CROSSBAR], reply_ticks);
+  if (config->crossbar.clusters) {
+    uint64_t cluster_ticks = max_u64(use.cluster_out - launch->use_before.cluster_out,
+                                     use.cluster_in - launch->use_before.cluster_in);
+    busy[RESOURCE_CROSSBAR] = max_u64(busy[RESOURCE_CROSSBAR],
+                                      cluster_ticks / config->crossbar.clusters * result->sms_used);
+  }
   busy[RESOURCE_L2] = use.l2 - launch->use_before.l2;
   busy[RESOURCE_L2_LINK] = use.link - launch->use_before.link;
   busy[RESOURCE_DRAM] = use.dram - launch->use_before.dram;
@@ -160,7 +171,7 @@ static void find_utilization(const struct launch *launch, const struct l2 *l2,
   }
 }
 
-struct kernel_result launch_result(const struct launch *launch, const struct l2 *l2) {
+struct kernel_result launch_result(const struct launch *launch, const struct crossbar *crossbar) {
   const struct kernel *kernel = launch->kernel;
   uint64_t end = launch_end(launch);
   struct kernel_result result = {
@@ -181,6 +192,6 @@ struct kernel_result launch_result(const struct launch *launch, const struct l2 
   for (uint32_t shard = 0; shard < MAX_SHARDS; shard++)
     if (launch->programs[shard]) add_instructions(launch->programs[shard], result.instructions);
   launch_add_counters(launch, &result.counters);
-  find_utilization(launch, l2, &result);
+  find_utilization(launch, crossbar, &result);
   return result;
 }

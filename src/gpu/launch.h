@@ -9,7 +9,7 @@ enum { MAX_SHARDS = 64 };
 
 /* What the shared part of the memory system has been busy for, in ticks. */
 struct memory_use {
-  uint64_t l2, link, dram;
+  uint64_t cluster_out, cluster_in, l2, link, dram;
   uint64_t *atomics; /* by slice */
 };
 
@@ -38,7 +38,7 @@ struct launch *launch_create(const struct config *config, struct kernel *kernel,
                              struct simt_error *error);
 void launch_destroy(struct launch *launch);
 
-void launch_begin(struct launch *launch, uint64_t start, const struct l2 *l2);
+void launch_begin(struct launch *launch, uint64_t start, const struct crossbar *crossbar);
 
 /* Has the source make blocks until `count` are waiting, or there are no more. */
 bool launch_make_blocks(struct launch *launch, size_t count, struct simt_error *error);
@@ -54,6 +54,6 @@ static inline bool launch_has_blocks(const struct launch *launch) {
 uint64_t launch_end(const struct launch *launch);
 
 void launch_add_counters(const struct launch *launch, struct counters *total);
-struct kernel_result launch_result(const struct launch *launch, const struct l2 *l2);
+struct kernel_result launch_result(const struct launch *launch, const struct crossbar *crossbar);
 
 #endif

@@ -38,7 +38,7 @@ static bool begin_launches(struct chip *chip, uint64_t now) {
   for (size_t i = 0; i < chip->launches.count; i++) {
     struct launch *launch = chip->launches.items[i];
     if (launch->start != NEVER || !is_first_of_stream(chip, i)) continue;
-    launch_begin(launch, now, &chip->crossbar.l2);
+    launch_begin(launch, now, &chip->crossbar);
     if (!launch_make_blocks(launch, 1, chip->error)) return false;
     NOTIFY(chip, on_kernel_start, launch->index, launch->kernel, launch->first_active);
   }
@@ -70,7 +70,7 @@ bool streams_advance(struct chip *chip, uint64_t now) {
     if (end > now) return true;
     struct launch **place = &chip->launches.items[first];
     struct kernel_result *result = &chip->result->kernels.items[(*place)->index];
-    *result = launch_result(*place, &chip->crossbar.l2);
+    *result = launch_result(*place, &chip->crossbar);
     counters_add(&chip->finished_counters, &result->counters);
     chip->result->cycles = end;
     launch_destroy(*place);

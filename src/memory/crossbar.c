@@ -9,9 +9,10 @@ void crossbar_init(struct crossbar *crossbar, const struct config *config) {
   *crossbar = (struct crossbar){
       .config = config,
       .terminals = allocate_aligned(config->gpu.sms, sizeof *crossbar->terminals),
-      .header_ticks = ticks(config->crossbar.request_interval),
-      .request_sector_ticks = ticks(SECTOR_BYTES / config->crossbar.request_width),
-      .reply_sector_ticks = ticks(SECTOR_BYTES / config->crossbar.reply_width),
+      .request_flit_ticks = ticks(SECTOR_BYTES / config->crossbar.request_width),
+      .reply_flit_ticks = ticks(SECTOR_BYTES / config->crossbar.reply_width),
+      .cluster_request_flit_ticks = ticks(SECTOR_BYTES / config->crossbar.cluster_request_width),
+      .cluster_reply_flit_ticks = ticks(SECTOR_BYTES / config->crossbar.cluster_reply_width),
   };
   l2_init(&crossbar->l2, config);
   for (uint32_t sm = 0; sm < config->gpu.sms; sm++) crossbar->terminals[sm].crossbar = crossbar;
@@ -29,14 +30,24 @@ void crossbar_free(struct crossbar *crossbar) {
   l2_free(&crossbar->l2);
 }
 
+/* A flit is 32 B. A sector that is not simply overwritten needs a second for its mask. */
+static unsigned request_flits(const struct request *request) {
+  if (request->kind == REQUEST_READ) return 1;
+  uint8_t whole = request->kind == REQUEST_WRITE ? sectors_covered(request->words) : 0;
+  return 2 * count_bits(request->sectors) - count_bits(whole);
+}
+
+static unsigned reply_flits(const struct request *request) {
+  bool has_data = request->kind == REQUEST_READ || request->kind == REQUEST_ATOMIC;
+  return has_data ? count_bits(request->sectors) : 0;
+}
+
 uint64_t crossbar_request_ticks(const struct crossbar *crossbar, const struct request *request) {
-  unsigned sectors = request->kind == REQUEST_READ ? 0 : count_bits(request->sectors);
-  return max_u64(crossbar->header_ticks, sectors * crossbar->request_sector_ticks);
+  return request_flits(request) * crossbar->request_flit_ticks;
 }
 
 uint64_t crossbar_reply_ticks(const struct crossbar *crossbar, const struct request *request) {
-  bool has_data = request->kind == REQUEST_READ || request->kind == REQUEST_ATOMIC;
-  return has_data ? count_bits(request->sectors) * crossbar->reply_sector_ticks : 0;
+  return reply_flits(request) * crossbar->reply_flit_ticks;
 }
 
 void terminal_send(struct terminal *terminal, struct request request) {
@@ -93,6 +104,21 @@ static void serve_share(struct crossbar *crossbar, uint32_t share, uint32_t shar
   }
 }
 
+/* As in L2, both ports are booked when the request is sent. Returns when its reply can be back. */
+static uint64_t pass_cluster(struct crossbar *crossbar, const struct request *request) {
+  const struct config *config = crossbar->config;
+  struct cluster *cluster = &crossbar->clusters[request->sm % config->crossbar.clusters];
+  unsigned flits = request_flits(request);
+  if (request->kind == REQUEST_WRITE && flits == count_bits(request->sectors)) flits++;
+  uint64_t out = flits * crossbar->cluster_request_flit_ticks;
+  uint64_t in = reply_flits(request) * crossbar->cluster_reply_flit_ticks;
+  cluster->out_busy += out;
+  cluster->in_busy += in;
+  return max_u64(port_book(&cluster->out, request->cycle, out),
+                 port_book(&cluster->in, request->cycle, in)) +
+         config->l2.latency - config->l1.latency;
+}
+
 void crossbar_exchange(struct crossbar *crossbar, uint64_t from, uint64_t until, uint32_t threads) {
   crossbar->senders.count = 0;
   for (uint32_t sm = 0; sm < crossbar->config->gpu.sms; sm++)
@@ -110,6 +136,9 @@ void crossbar_exchange(struct crossbar *crossbar, uint64_t from, uint64_t until,
   for (size_t i = 0; i < crossbar->batch.count; i++) {
     const struct request *request = &crossbar->batch.items[i];
     struct terminal *terminal = &crossbar->terminals[request->sm];
-    heap_push(&terminal->replies, terminal->served.items[request->id].cycle << 16 | request->id);
+    uint64_t *cycle = &terminal->served.items[request->id].cycle;
+    if (crossbar->config->crossbar.clusters)
+      *cycle = max_u64(*cycle, pass_cluster(crossbar, request));
+    heap_push(&terminal->replies, *cycle << 16 | request->id);
   }
 }

@@ -19,7 +19,12 @@ struct crossbar {
   const struct config *config;
   struct l2 l2;
   struct terminal *terminals;
-  uint64_t header_ticks, request_sector_ticks, reply_sector_ticks;
+  uint64_t request_flit_ticks, reply_flit_ticks;
+  uint64_t cluster_request_flit_ticks, cluster_reply_flit_ticks;
+  struct cluster {
+    struct port out, in;
+    uint64_t out_busy, in_busy;
+  } clusters[MAX_CLUSTERS];
   LIST(struct request) batch;
   LIST(uint32_t) senders;
 };

@@ -2,17 +2,45 @@
 
 #include "memory/line.h"
 
+double dram_sector_cycles(const struct config *config) {
+  return SECTOR_BYTES / (config->dram.bandwidth * 1000 / config->gpu.clock / config->l2.slices);
+}
+
 void dram_init(struct dram_channel *channel, const struct config *config, uint32_t index) {
-  (void)index;
-  double bytes_per_cycle = config->dram.bandwidth * 1000 / config->gpu.clock / config->l2.slices;
-  *channel = (struct dram_channel){.sector_ticks = ticks(SECTOR_BYTES / bytes_per_cycle)};
+  *channel = (struct dram_channel){
+      .sector_ticks = ticks(dram_sector_cycles(config) / config->dram.efficiency),
+      .turnaround_ticks = ticks(config->dram.turnaround),
+      .activate_ticks = ticks(config->dram.activate_interval),
+      .refresh_phase = hash_to_range(scramble(index), config->dram.refresh_interval)};
+}
+
+/* The banks take turns to refresh, evenly spaced. */
+static uint64_t after_refresh(const struct dram_channel *channel, const struct config *config,
+                              uint64_t turn, uint64_t cycle) {
+  uint32_t interval = config->dram.refresh_interval;
+  uint64_t since = (cycle + channel->refresh_phase + turn) % interval;
+  return since < config->dram.refresh_cycles ? cycle + config->dram.refresh_cycles - since : cycle;
 }
 
 uint64_t dram_transfer(struct dram_channel *channel, const struct config *config, uint64_t cycle,
                        uint64_t line, unsigned sectors, bool is_write) {
-  (void)line;
-  uint64_t cost = sectors * channel->sector_ticks;
-  channel->busy_ticks += cost;
-  if (is_write) cost += ticks(config->dram.turnaround);
-  return port_book(&channel->bus, cycle, (uint64_t)((double)cost / config->dram.efficiency));
+  uint64_t row = (line * LINE_BYTES >> lowest_bit(config->l2.interleave)) + 1;
+  uint32_t index = hash_to_range(scramble(row), config->dram.banks);
+  struct dram_bank *bank = &channel->banks[index];
+  if (bank->row != row) {
+    uint64_t activate = port_book(&channel->activates, cycle, channel->activate_ticks);
+    bank->opened = bank->row ? max_u64(activate, bank->opened + config->dram.row_cycle) : activate;
+    bank->row = row;
+  }
+  uint64_t start = max_u64(cycle, bank->opened);
+  if (config->dram.refresh_cycles)
+    start =
+        after_refresh(channel, config,
+                      (uint64_t)index * config->dram.refresh_interval / config->dram.banks, start);
+
+  channel->sectors += sectors;
+  uint64_t cost = sectors * (channel->sector_ticks + (is_write ? channel->turnaround_ticks : 0));
+  start += port_book(&channel->bus, cycle, cost) - cycle;
+  if (is_write) channel->writing_until = cycle + config->dram.write_delay;
+  return start + (cycle < channel->writing_until ? config->dram.write_delay : 0);
 }

@@ -1,4 +1,5 @@
-/* One DRAM channel. */
+/* One DRAM channel. A transfer needs the bus, and its row open in a bank that is not refreshing.
+ * Requests are taken in order of arrival, but one that waits for its bank holds up no other. */
 #ifndef MEMORY_DRAM_H
 #define MEMORY_DRAM_H
 
@@ -6,9 +7,19 @@
 #include "memory/port.h"
 
 struct dram_channel {
-  struct port bus;
-  uint64_t sector_ticks, busy_ticks;
+  struct port bus, activates;
+  uint64_t sector_ticks, turnaround_ticks, activate_ticks;
+  uint64_t sectors;       /* moved so far */
+  uint64_t writing_until; /* reads before this cycle find the bus turned round */
+  uint64_t refresh_phase;
+  struct dram_bank {
+    uint64_t row;    /* that is open, plus one */
+    uint64_t opened; /* when */
+  } banks[MAX_DRAM_BANKS];
 };
+
+/* The time that a sector takes at the pins. */
+double dram_sector_cycles(const struct config *config);
 
 void dram_init(struct dram_channel *channel, const struct config *config, uint32_t index);
 

@@ -31,12 +31,19 @@ void l2_free(struct l2 *l2) {
   free(l2->slices);
 }
 
-/* Each run of as many pieces as there are slices covers every slice once, from a hashed start. */
+/* Pieces go round a group of slices. Each run of as many such rounds as there are groups covers
+ * every group once, from a hashed start and in a hashed order within each. */
 uint16_t l2_home_slice(const struct config *config, uint64_t line) {
   uint64_t piece = line * LINE_BYTES >> lowest_bit(config->l2.interleave);
-  uint32_t slices = config->l2.slices;
-  uint32_t slice = (uint32_t)(piece % slices) + hash_to_range(scramble(piece / slices), slices);
-  return (uint16_t)(slice < slices ? slice : slice - slices);
+  unsigned group_bits = lowest_bit(config->l2.group);
+  uint64_t round = piece >> group_bits;
+  uint32_t groups = config->l2.slices >> group_bits;
+  uint64_t hash = scramble(round / groups);
+  uint32_t group = (uint32_t)(round % groups) + hash_to_range(hash, groups);
+  if (group >= groups) group -= groups;
+  unsigned half_bits = config->l2.partitions - 1;
+  uint64_t pair = group >> half_bits << group_bits | ((piece ^ hash >> 24) & low_bits(group_bits));
+  return (uint16_t)(pair << half_bits | (group & half_bits));
 }
 
 static uint64_t access_dram(const struct l2 *l2, struct slice *slice, struct request *request,
