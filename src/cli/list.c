@@ -26,7 +26,7 @@ static bool list_gpus(enum format format, struct simt_error *error) {
     if (format == FORMAT_NAMES)
       puts(name.text);
     else if (config_load(&config, name.text, NULL, 0, error))
-      printf("%-10s %-36s %7s of %2u warps, %4u MHz\n", name.text, config.name,
+      printf("%-10s %-20s %7s of %2u warps, %4u MHz\n", name.text, config.name,
              counted(config.gpu.sms, "SM").text, config.sm.max_warps, config.gpu.clock);
     else
       return false;

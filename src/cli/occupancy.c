@@ -108,7 +108,9 @@ static bool report_occupancy(const struct occupancy_arguments *arguments,
     print_json(&occupancy, arguments->has_block ? NULL : &best);
   else
     print_occupancy(&config, shape, &best);
-  return occupancy.blocks_per_sm > 0 || occupancy_refuse(&config, shape, error);
+  if (occupancy.blocks_per_sm > 0) return true;
+  occupancy_refuse(&config, shape, error);
+  return fail(error, error->status, "simt-sim: %s", error->message);
 }
 
 int occupancy_command(int argc, char **argv) {

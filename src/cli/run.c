@@ -84,7 +84,7 @@ static const char help[] =
     "  export      write an input as an Accel-Sim trace\n"
     "  list        name the shipped GPUs, the schedulers or the settings\n\n"
     "Examples:\n"
-    "  simt-sim --config a100 traces/sum.txt\n"
+    "  simt-sim --config a100 traces/examples/sum.txt\n"
     "  simt-sim --config h100 --param B=32 --explain vecadd.yaml\n"
     "  simt-sim --config a100 --set gpu.sms=54 --scheduler lrr --json kernelslist.g\n"
     "  simt-sim --config h100 --html report.html vecadd.yaml\n"

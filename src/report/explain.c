@@ -1,5 +1,6 @@
 #include "report/explain.h"
 
+#include "memory/line.h"
 #include "report/metrics.h"
 #include "report/verdict.h"
 
@@ -33,8 +34,7 @@ static struct config *ask(struct inquiry *inquiry, enum what_if_kind kind, const
   return &explanation->what_ifs.items[explanation->what_ifs.count - 1].config;
 }
 
-static void lift_limit(struct config *config, enum limit limit,
-                       const struct kernel_result *kernel) {
+static void lift_limit(struct config *config, enum limit limit) {
   uint32_t most_warps = SIMT_MAX_WARPS * config->sm.schedulers;
   switch (limit) {
   case LIMIT_BLOCKS:
@@ -43,12 +43,15 @@ static void lift_limit(struct config *config, enum limit limit,
     break;
   case LIMIT_WARPS: config->sm.max_warps = most_warps; break;
   case LIMIT_REGISTERS: config->registers.per_sm = PLENTY; break;
-  default:
-    /* Shared memory gets an array of its own, so that L1 stays as large as it was. */
-    config->shared.per_sm = PLENTY;
-    config->shared.carve_outs.count = 0;
-    (void)kernel;
+  default: config->shared.per_sm = PLENTY;
   }
+}
+
+/* Gives shared memory an array of its own, so that more blocks take nothing from L1. */
+static void keep_l1_size(struct config *config, const struct kernel_result *kernel) {
+  if (config->shared.carve_outs.count == 0) return;
+  config->shared.carve_outs.count = 0;
+  config->l1.size = max_u32(kernel->l1_bytes + config->l1.reserved, config->l1.ways * LINE_BYTES);
 }
 
 /* Limits that tie are lifted together, since any one of them would still bind. */
@@ -62,7 +65,8 @@ static void ask_about_residency(struct inquiry *inquiry) {
   }
   struct words question = words_of("%s did not limit blocks", limit_words(limits).text);
   struct config *config = ask(inquiry, WHAT_IF_MORE_RESIDENT, "more_resident", question.text, NULL);
-  FOR_EACH_BIT (limit, limits) lift_limit(config, limit, kernel);
+  FOR_EACH_BIT (limit, limits) lift_limit(config, limit);
+  keep_l1_size(config, kernel);
 }
 
 static void ask_questions(struct inquiry *inquiry) {
@@ -161,14 +165,16 @@ static void recommend(const struct inquiry *inquiry, const struct what_if *remed
   const struct kernel *kernel = inquiry->main_kernel->kernel;
   struct explanation *explanation = inquiry->explanation;
   struct words cause = remedy->kind == WHAT_IF_MORE_RESIDENT
-                           ? words_of("the limit that %s put on resident blocks",
+                           ? words_of("the limit on resident blocks from %s",
                                       limit_words(inquiry->main_kernel->occupancy.limited_by).text)
                            : words_of("%s", remedies[remedy->kind].cause);
   name_cause(explanation, cause.text);
-  SAY(explanation, "The most to gain, %.2fx, is from %s. ", remedy->speedup, cause.text);
+  SAY(explanation, "The main obstacle is %s, with %.2fx to gain. ", cause.text, remedy->speedup);
   char change[256];
   if (remedy->kind != WHAT_IF_MORE_RESIDENT)
     SAY(explanation, "%s ", remedies[remedy->kind].advice);
+  else if (inquiry->main_kernel->occupancy.theoretical > 0.9)
+    SAY(explanation, "This GPU holds no more warps, so give each more independent work. ");
   else if (occupancy_advise(inquiry->simulation->config, shape_of(kernel), change, sizeof change))
     SAY(explanation, "One more would fit with %s. ", change);
 }

@@ -1,5 +1,6 @@
 /* The screen of text about one kernel. */
 #include "base/text.h"
+#include "memory/line.h"
 #include "policy/registry.h"
 #include "report/code.h"
 #include "report/layout.h"
@@ -8,7 +9,8 @@
 #include "report/verdict.h"
 #include "report/words.h"
 
-enum { TOP_STALLS = 5, TOP_RESOURCES = 3, TOP_INSTRUCTIONS = 3, TOP_LINES = 3, BAR_WIDTH = 40 };
+enum { TOP_STALLS = 5, TOP_RESOURCES = 3, TOP_INSTRUCTIONS = 3, TOP_LINES = 3 };
+enum { STATE_WIDTH = 27, BAR_WIDTH = 50 };
 #define WORTH_SHOWING 0.01
 
 /* Returns the index of the largest share and zeroes it, to go through them in falling order. */
@@ -28,13 +30,15 @@ static void print_launch(FILE *out, const struct config *config,
   struct rates rates = rates_of(config, kernel);
   print_row(out, "Launch", "%s of %s", counted(dimensions_product(launch->grid), "block").text,
             shape_words(shape_of(launch)).text);
-  print_row(out, "Occupancy", "%s achieved; %s (%s an SM) limited by %s",
-            percent(rates.achieved_occupancy).text, percent(occupancy->theoretical).text,
+  print_row(out, "Residency", "%s an SM, limited by %s; %.2f waves",
             counted(occupancy->blocks_per_sm, "block").text,
-            limit_words(occupancy->limited_by).text);
-  print_row(out, "Issue", "%s of %.3g lanes; IPC %.2f; %.2f eligible",
-            counted(kernel->counters.warp_instructions, "instruction").text, rates.lanes, rates.ipc,
+            limit_words(occupancy->limited_by).text, rates.waves);
+  print_row(out, "Occupancy", "%s achieved, %s in theory; %.2f eligible warps a scheduler",
+            percent(rates.achieved_occupancy).text, percent(occupancy->theoretical).text,
             rates.eligible_warps);
+  print_row(out, "Issue", "%s, %.3g of %u lanes active; IPC %.2f",
+            counted(kernel->counters.warp_instructions, "warp instruction").text, rates.lanes,
+            config->sm.warp_size, rates.ipc);
 }
 
 static void print_busiest(FILE *out, const struct kernel_result *kernel) {
@@ -63,18 +67,18 @@ static void print_memory(FILE *out, const struct config *config,
   const struct counters *counters = &kernel->counters;
   struct rates rates = rates_of(config, kernel);
   if (counters->shared.requests)
-    print_row(out, "Shared", "%s of %.3g wavefronts; %s lost to bank conflicts",
+    print_row(out, "Shared", "%s of %.1f wavefronts; %s lost to bank conflicts",
               counted(counters->shared.requests, "request").text,
               ratio(counters->shared.wavefronts, counters->shared.requests),
               percent(ratio(counters->shared.conflicts, counters->shared.wavefronts)).text);
   uint64_t requests = counters->l1.load_requests + counters->l1.store_requests;
   if (requests)
-    print_row(out, "Global", "%s of %.3g sectors; %s of their bytes used",
+    print_row(out, "Global", "%s of %.1f sectors; %s of their bytes used",
               counted(requests, "request").text,
               ratio(counters->l1.load_sectors + counters->l1.store_sectors, requests),
               percent(rates.sector_efficiency).text);
   if (counters->l1.atomic_requests)
-    print_row(out, "Atomics", "%s of %.3g sectors; %s of peak",
+    print_row(out, "Atomics", "%s of %.1f sectors; %s of peak",
               counted(counters->l1.atomic_requests, "request").text,
               ratio(counters->l1.atomic_sectors, counters->l1.atomic_requests),
               percent(kernel->utilization[RESOURCE_ATOMICS]).text);
@@ -107,6 +111,12 @@ static void print_policy_counters(FILE *out, const struct simt_policy *policy,
   if (text[0]) print_row(out, "Policy", "%s%s", policy->name, text);
 }
 
+/* Starts a row with STATE_WIDTH characters. */
+static void print_state(FILE *out, double share, enum stall stall) {
+  fprintf(out, "%5s  %-*s", percent(share).text, STATE_WIDTH - 7,
+          spaced(stall_labels[stall].name).text);
+}
+
 static void print_stalls(FILE *out, const struct counters *counters) {
   double shares[STALL_COUNT], share;
   for (size_t i = 0; i < STALL_COUNT; i++)
@@ -115,31 +125,45 @@ static void print_stalls(FILE *out, const struct counters *counters) {
     enum stall stall = take_largest(shares, STALL_COUNT, &share);
     if (share < WORTH_SHOWING) break;
     if (rank == 0) fputs("\nWhere warps spend their time\n", out);
-    fprintf(out, "%5s  %-20s", percent(share).text, spaced(stall_labels[stall].name).text);
+    print_state(out, share, stall);
     for (int i = 0; i < share * BAR_WIDTH; i++) fputc('#', out);
     fputc('\n', out);
   }
 }
 
-static struct words place_words(const char *file, uint32_t line, size_t width) {
-  struct words number = words_of(":%u", line);
-  char *name = shortened_text(basename(file), width - strlen(number.text));
-  struct words place = words_of("%s%s", name, number.text);
-  free(name);
-  return place;
+struct place {
+  const char *file;
+  uint32_t line;
+};
+
+static struct place place_of(const struct kernel *kernel, uint32_t index) {
+  const struct instruction *instruction = &kernel->instructions[index];
+  return instruction->source_file
+             ? (struct place){instruction->source_file, instruction->source_line}
+             : (struct place){kernel->file, instruction->line};
 }
 
-static void print_instruction(FILE *out, const struct kernel *kernel, uint32_t index) {
-  enum { TEXT_WIDTH = 33, PLACE_WIDTH = 19 };
-  const struct instruction *instruction = &kernel->instructions[index];
-  print_cell(out, instruction->text, TEXT_WIDTH);
-  fprintf(out, " %s\n",
-          instruction->source_file
-              ? place_words(instruction->source_file, instruction->source_line, PLACE_WIDTH).text
-              : place_words(kernel->file, instruction->line, PLACE_WIDTH).text);
+static struct words file_words(const char *path, size_t width) {
+  char *name = shortened_text(basename(path), width);
+  struct words words = words_of("%s", name);
+  free(name);
+  return words;
+}
+
+/* Ends a row with the instruction and its line, and its file unless that is `main_file`. */
+static void print_instruction(FILE *out, const struct kernel *kernel, uint32_t index,
+                              const char *main_file) {
+  struct place place = place_of(kernel, index);
+  struct words where = strcmp(place.file, main_file) == 0
+                           ? words_of(" line %u", place.line)
+                           : words_of(" %s:%u", file_words(place.file, 16).text, place.line);
+  print_cell(out, kernel->instructions[index].text,
+             PAGE_WIDTH - STATE_WIDTH - text_width(where.text));
+  fprintf(out, "%s\n", where.text);
 }
 
 static void print_instructions(FILE *out, const struct kernel_result *kernel) {
+  const char *main_file = NULL;
   uint32_t count = kernel->kernel->instruction_count;
   double *shares = allocate(count, sizeof *shares), share;
   for (uint32_t i = 0; i < count; i++)
@@ -148,16 +172,19 @@ static void print_instructions(FILE *out, const struct kernel_result *kernel) {
   for (size_t rank = 0; rank < TOP_INSTRUCTIONS; rank++) {
     uint32_t index = (uint32_t)take_largest(shares, count, &share);
     if (share == 0 || (rank > 0 && share < WORTH_SHOWING)) break;
-    if (rank == 0) fputs("\nInstructions that stall most\n", out);
+    if (rank == 0) {
+      main_file = place_of(kernel->kernel, index).file;
+      fprintf(out, "\nInstructions that stall most, in %s\n", file_words(main_file, 40).text);
+    }
     const struct instruction_result *result = &kernel->instructions[index];
     enum stall stall = main_stall(result->stalls);
-    fprintf(out, "%5s  %-20s", percent(share).text, spaced(stall_labels[stall].name).text);
-    print_instruction(out, kernel->kernel, index);
+    print_state(out, share, stall);
+    print_instruction(out, kernel->kernel, index, main_file);
     bool is_dependence =
         stall == STALL_WAIT || stall == STALL_LONG_SCOREBOARD || stall == STALL_SHORT_SCOREBOARD;
     if (!is_dependence || result->producer == NO_INSTRUCTION) continue;
-    fprintf(out, "%9s%-18s", "", "waiting for");
-    print_instruction(out, kernel->kernel, result->producer);
+    fprintf(out, "%*s", STATE_WIDTH, "waiting for ");
+    print_instruction(out, kernel->kernel, result->producer, main_file);
   }
   free(shares);
 }
@@ -173,9 +200,8 @@ static void print_lines(FILE *out, const struct kernel_result *kernel) {
     if (share < WORTH_SHOWING) break;
     if (rank == 0) fputs("\nSource lines that stall most\n", out);
     const struct source_line *line = &lines.list.items[index];
-    fprintf(out, "%5s  %-20s%s\n", percent(share).text,
-            spaced(stall_labels[main_stall(line->total.stalls)].name).text,
-            place_words(line->file, line->line, 50).text);
+    print_state(out, share, main_stall(line->total.stalls));
+    fprintf(out, "%s:%u\n", file_words(line->file, 40).text, line->line);
   }
   free(shares);
   free(lines.list.items);

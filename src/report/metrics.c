@@ -1,5 +1,6 @@
 #include "report/metrics.h"
 
+#include "memory/line.h"
 #include "policy/registry.h"
 
 #include <stdio.h>
@@ -83,14 +84,6 @@ const struct kernel_result *longest_kernel(const struct result *result) {
   return longest;
 }
 
-static void add_counters(struct counters *total, const struct counters *part) {
-  uint64_t sums[sizeof *total / sizeof(uint64_t)], terms[LENGTH(sums)];
-  memcpy(sums, total, sizeof sums);
-  memcpy(terms, part, sizeof terms);
-  for (size_t i = 0; i < LENGTH(sums); i++) sums[i] += terms[i];
-  memcpy(total, sums, sizeof sums);
-}
-
 struct kernel_result whole_run(const struct result *result) {
   const struct kernel_result *longest = longest_kernel(result);
   if (!longest) return (struct kernel_result){.cycles = result->cycles};
@@ -101,7 +94,7 @@ struct kernel_result whole_run(const struct result *result) {
   double busy_cycles[RESOURCE_COUNT] = {0};
   for (size_t i = 0; i < result->kernels.count; i++) {
     const struct kernel_result *kernel = &result->kernels.items[i];
-    add_counters(&run.counters, &kernel->counters);
+    counters_add(&run.counters, &kernel->counters);
     run.active_cycles += kernel->active_cycles;
     run.sms_used = max_u32(run.sms_used, kernel->sms_used);
     for (size_t j = 0; j < RESOURCE_COUNT; j++)

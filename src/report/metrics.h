@@ -4,8 +4,6 @@
 
 #include "gpu/result.h"
 
-enum { SECTOR_BYTES = 32 };
-
 /* What follows from a kernel's counters. */
 struct rates {
   double microseconds;

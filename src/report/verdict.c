@@ -7,6 +7,7 @@
 
 /* Queues make the last quarter of a peak hard to reach. */
 #define NEAR_PEAK 0.72
+#define AT_PEAK 0.9
 
 struct evidence {
   const struct config *config;
@@ -18,8 +19,8 @@ struct evidence {
 #define SAY(verdict, ...) append_text((verdict)->text, sizeof(verdict)->text, __VA_ARGS__)
 
 static void bound_by(struct verdict *verdict, const char *bound) {
-  verdict->bound = bound;
-  SAY(verdict, "%s by %s: ", verdict->text[0] ? " The rest is bound" : "Bound", bound);
+  SAY(verdict, "%s by %s: ", verdict->bound ? " The rest is bound" : "Bound", bound);
+  if (!verdict->bound) verdict->bound = bound;
 }
 
 static enum resource busiest_resource(const struct kernel_result *kernel) {
@@ -30,6 +31,36 @@ static enum resource busiest_resource(const struct kernel_result *kernel) {
 }
 
 static bool is_in_sm(enum resource resource) { return resource <= RESOURCE_L1; }
+
+/* Warp-cycles spent ready to issue but for other warps. */
+static uint64_t contended_cycles(const struct counters *counters) {
+  return counters->stalls[STALL_NOT_SELECTED] + counters->stalls[STALL_MATH_PIPE_THROTTLE] +
+         counters->stalls[STALL_DISPATCH];
+}
+
+/* What an SM owns is judged over the time in which it has a block. A pipe short of its peak binds
+ * only if warps queue for it. */
+static bool is_saturated(const struct config *config, const struct kernel_result *kernel,
+                         enum resource resource) {
+  double use = kernel->utilization[resource], activity = rates_of(config, kernel).sm_activity;
+  if (is_in_sm(resource) && activity > 0) use /= activity;
+  bool has_queue = contended_cycles(&kernel->counters) > kernel->counters.warp_instructions;
+  return use >= (resource > RESOURCE_ISSUE || has_queue ? NEAR_PEAK : AT_PEAK);
+}
+
+static bool leaves_sms_idle(const struct config *config, const struct kernel_result *kernel) {
+  return kernel->sms_used < 0.9 * config->gpu.sms;
+}
+
+bool grid_is_small(const struct config *config, const struct kernel_result *kernel) {
+  return rates_of(config, kernel).waves <= 0.75 || leaves_sms_idle(config, kernel);
+}
+
+bool lacks_warps(const struct config *config, const struct kernel_result *kernel) {
+  enum resource busiest = busiest_resource(kernel);
+  if (!is_saturated(config, kernel, busiest)) return grid_is_small(config, kernel);
+  return is_in_sm(busiest) && leaves_sms_idle(config, kernel);
+}
 
 static bool has_bank_conflicts(const struct counters *counters) {
   return ratio(counters->shared.conflicts, counters->l1.wavefronts) > 0.3;
@@ -62,8 +93,8 @@ static void advise_on_instructions(struct verdict *verdict, const struct evidenc
   if (evidence->rates.lanes < 0.7 * warp_size)
     SAY(verdict, " Only %.1f of %u lanes are active on average, and idle lanes cost as much.",
         evidence->rates.lanes, warp_size);
-  else
-    SAY(verdict, " Latency is hidden; it would take fewer instructions to go faster.");
+  else if (!leaves_sms_idle(evidence->config, evidence->kernel))
+    SAY(verdict, " More warps would add little; it would take fewer instructions.");
 }
 
 static void judge_l1(struct verdict *verdict, const struct evidence *evidence, const char *use) {
@@ -133,8 +164,6 @@ static const struct wait {
     [STALL_SHORT_SCOREBOARD] = {"on-chip latency",
                                 "waiting for shared memory, shuffles or special functions",
                                 "independent instructions", true},
-    [STALL_MATH_PIPE_THROTTLE] = {"arithmetic", "waiting for a busy pipe",
-                                  "work spread more evenly over schedulers and time", false},
     [STALL_MIO_THROTTLE] = {"memory queues", "behind a full shared-memory queue",
                             "fewer, wider accesses", false},
     [STALL_LG_THROTTLE] = {"memory queues", "behind a full queue of global accesses",
@@ -147,20 +176,6 @@ static const struct wait {
     [STALL_IMC_MISS] = {"constant misses", "waiting for constants", "fewer constants", false},
     [STALL_DRAIN] = {"store latency", "waiting for their last stores", "more work for each", true},
 };
-
-static bool leaves_sms_idle(const struct config *config, const struct kernel_result *kernel) {
-  return kernel->sms_used < 0.9 * config->gpu.sms;
-}
-
-bool grid_is_small(const struct config *config, const struct kernel_result *kernel) {
-  return rates_of(config, kernel).waves <= 0.75 || leaves_sms_idle(config, kernel);
-}
-
-bool lacks_warps(const struct config *config, const struct kernel_result *kernel) {
-  enum resource busiest = busiest_resource(kernel);
-  return grid_is_small(config, kernel) && (kernel->utilization[busiest] < NEAR_PEAK ||
-                                           (is_in_sm(busiest) && leaves_sms_idle(config, kernel)));
-}
 
 static void explain_supply_of_warps(struct verdict *verdict, const struct evidence *evidence) {
   const struct kernel_result *kernel = evidence->kernel;
@@ -182,6 +197,14 @@ static void judge_latency(struct verdict *verdict, const struct evidence *eviden
   enum stall longest = STALL_WAIT;
   for (enum stall stall = 0; stall < STALL_COUNT; stall++)
     if (waits[stall].bound && counters->stalls[stall] > counters->stalls[longest]) longest = stall;
+  if (contended_cycles(counters) > counters->stalls[longest]) {
+    bound_by(verdict, "uneven work");
+    SAY(verdict,
+        "warps spend %s of their time queueing to issue, yet no unit is busy throughout. "
+        "Spread the work more evenly over warps, blocks and time.",
+        percent(ratio(contended_cycles(counters), counters->resident_warp_cycles)).text);
+    return;
+  }
   const struct wait *wait = &waits[longest];
   bool on_shared = longest == STALL_SHORT_SCOREBOARD || longest == STALL_MIO_THROTTLE;
   if (on_shared && has_bank_conflicts(counters)) {
@@ -201,32 +224,29 @@ static void judge_latency(struct verdict *verdict, const struct evidence *eviden
 }
 
 struct verdict verdict_of(const struct config *config, const struct kernel_result *kernel) {
-  if (kernel->counters.warp_instructions == 0 && kernel->active_cycles <= kernel->cycles / 2)
+  if (kernel->counters.warp_instructions == 0)
     return (struct verdict){"launch cost", "Bound by launch cost: the kernel issues nothing."};
   struct evidence evidence = {config, kernel, &kernel->counters, rates_of(config, kernel)};
   struct verdict verdict = {0};
-  uint64_t launch_cycles = kernel->cycles - kernel->active_cycles;
-  if (launch_cycles > kernel->active_cycles) {
+  double launch_share = 1 - ratio(kernel->active_cycles, kernel->cycles);
+  if (launch_share > NEAR_PEAK) {
     bound_by(&verdict, "launch cost");
-    SAY(&verdict, "%s of the cycles go to starting any kernel.", grouped(launch_cycles).text);
+    SAY(&verdict, "starting the kernel takes %s of the time.", percent(launch_share).text);
   }
-  const char *first_bound = verdict.bound;
 
   enum resource busiest = busiest_resource(kernel);
-  double activity = evidence.rates.sm_activity;
-  bool is_saturated = kernel->utilization[busiest] >= NEAR_PEAK;
-  bool busy_sms_are_saturated =
-      is_in_sm(busiest) && kernel->utilization[busiest] >= NEAR_PEAK * activity && activity > 0;
-  if (is_saturated || busy_sms_are_saturated)
+  bool has_bottleneck = is_saturated(config, kernel, busiest);
+  if (has_bottleneck)
     judge_throughput(&verdict, &evidence, busiest);
   else
     judge_latency(&verdict, &evidence);
+  if (has_bottleneck && !is_in_sm(busiest)) return verdict;
 
-  if (busy_sms_are_saturated && leaves_sms_idle(config, kernel))
-    SAY(&verdict, " But only %u of %u SMs got a block.", kernel->sms_used, config->gpu.sms);
-  else if (!is_saturated && activity < 0.8 && kernel->sms_used > 1)
-    SAY(&verdict, " SMs stand empty for %s of the time, as some finish before others.",
-        percent(1 - activity).text);
-  if (first_bound) verdict.bound = first_bound;
+  if (has_bottleneck && leaves_sms_idle(config, kernel))
+    SAY(&verdict, " Only %u of %u SMs got a block: a larger grid would use the others.",
+        kernel->sms_used, config->gpu.sms);
+  else if (evidence.rates.sm_activity < 0.8 && kernel->sms_used > 1)
+    SAY(&verdict, " SMs stand empty for %s of the time.",
+        percent(1 - evidence.rates.sm_activity).text);
   return verdict;
 }
