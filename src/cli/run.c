@@ -1,6 +1,7 @@
 /* simt-sim [run]: simulate and report. */
 #include "cli/cli.h"
 #include "cli/progress.h"
+#include "cli/view_options.h"
 #include "report/report.h"
 
 #include <errno.h>
@@ -11,6 +12,7 @@ enum { OPTION_JSON = 0x100, OPTION_EXPLAIN };
 
 struct run_arguments {
   struct common_options common;
+  struct view_options views;
   const char *input;
   bool json, explain;
 };
@@ -18,7 +20,10 @@ struct run_arguments {
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
   struct run_arguments *arguments = state->input;
   switch (key) {
-  case ARGP_KEY_INIT: state->child_inputs[0] = &arguments->common; break;
+  case ARGP_KEY_INIT:
+    state->child_inputs[0] = &arguments->common;
+    state->child_inputs[1] = &arguments->views;
+    break;
   case ARGP_KEY_END: cli_require_config(state, &arguments->common); break;
   case OPTION_JSON: arguments->json = true; break;
   case OPTION_EXPLAIN: arguments->explain = true; break;
@@ -48,16 +53,44 @@ static bool make_rereadable(const char **input, struct simt_error *error) {
   return done;
 }
 
-static bool run_and_report(const struct run_arguments *arguments, struct simulation *simulation,
-                           struct simt_error *error) {
+/* What the command line changed, to tell this run from one beside it. */
+static struct words label_of(const struct common_options *options) {
+  struct words label = {""};
+  for (size_t i = 0; i < options->parameters.count; i++)
+    append_text(label.text, sizeof label.text, "%s%s=%s", i ? " " : "",
+                options->parameters.items[i].name, options->parameters.items[i].value);
+  for (size_t i = 0; i < options->overrides.count; i++)
+    append_text(label.text, sizeof label.text, "%s%s", label.text[0] ? " " : "",
+                options->overrides.items[i]);
+  return label;
+}
+
+static bool choose_kernel(struct report *report, const char *wanted, struct simt_error *error) {
+  const struct result *result = &report->simulation->result;
+  for (size_t i = 0; wanted && !report->chosen && i < result->kernels.count; i++)
+    if (kernel_matches(wanted, i, result->kernels.items[i].kernel))
+      report->chosen = &result->kernels.items[i];
+  return !wanted || report->chosen ||
+         fail(error, SIMT_BAD_USAGE, "%s: none of its %s is '%s'; run without --kernel to see them",
+              report->simulation->input, counted(result->kernels.count, "kernel").text, wanted);
+}
+
+static bool simulate(struct simulation *simulation, struct simt_error *error) {
+  struct observer *observers = simulation->options.observers;
   struct progress progress;
   progress_start(&progress, &simulation->options);
   bool done = simulation_run(simulation, error);
   progress_end(&progress);
+  simulation->options.observers = observers;
+  return done;
+}
 
+static bool report_on(const struct simulation *simulation, const struct run_arguments *arguments,
+                      struct simt_error *error) {
   struct explanation explanation = {0};
   struct report report = {simulation, .explanation = arguments->explain ? &explanation : NULL};
-  done = done && (!arguments->explain || explain(simulation, report.chosen, &explanation, error));
+  bool done = choose_kernel(&report, arguments->views.window.kernel, error) &&
+              (!arguments->explain || explain(simulation, report.chosen, &explanation, error));
   if (done) (arguments->json ? print_json_report : print_text_report)(stdout, &report);
   free(explanation.what_ifs.items);
   return done;
@@ -68,7 +101,15 @@ static bool run(struct run_arguments *arguments, struct simt_error *error) {
   if (!cli_load_config(&arguments->common, &config, error)) return false;
   if (arguments->explain && !make_rereadable(&arguments->input, error)) return false;
   struct simulation simulation = cli_simulation(&arguments->common, &config, arguments->input);
-  bool done = run_and_report(arguments, &simulation, error);
+  struct view_options view_options = arguments->views;
+  struct words label = label_of(&arguments->common);
+  if (!view_options.label && label.text[0]) view_options.label = label.text;
+
+  /* The files come before the report, which a closed pipe may cut short. */
+  struct views *views = views_start(&view_options, &simulation, error);
+  bool done = views && simulate(&simulation, error) && views_finish(views, error) &&
+              report_on(&simulation, arguments, error);
+  views_free(views);
   simulation_close(&simulation);
   return done;
 }
@@ -96,11 +137,13 @@ int run_command(int argc, char **argv) {
       {"explain", OPTION_EXPLAIN, NULL, 0,
        "Simulate again without each obstacle, and say what that would gain", 0},
       {0}};
-  static const struct argp parser = {.options = options,
-                                     .parser = parse_option,
-                                     .args_doc = "--config GPU INPUT\nCOMMAND ...",
-                                     .doc = help,
-                                     .children = simulation_options};
+  const struct argp_child children[] = {
+      simulation_options[0], {&view_argp, .header = "Views:", .group = 1}, {0}};
+  const struct argp parser = {.options = options,
+                              .parser = parse_option,
+                              .args_doc = "--config GPU INPUT\nCOMMAND ...",
+                              .doc = help,
+                              .children = children};
   struct run_arguments arguments = {0};
   cli_parse(&parser, argc, argv, &arguments);
   struct simt_error error;

@@ -1,6 +1,5 @@
 #include "report/explain.h"
 
-#include "memory/line.h"
 #include "report/metrics.h"
 #include "report/verdict.h"
 

@@ -1,6 +1,5 @@
 /* The screen of text about one kernel. */
 #include "base/text.h"
-#include "memory/line.h"
 #include "policy/registry.h"
 #include "report/code.h"
 #include "report/layout.h"

@@ -1,6 +1,5 @@
 #include "report/metrics.h"
 
-#include "memory/line.h"
 #include "policy/registry.h"
 
 #include <stdio.h>

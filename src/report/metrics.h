@@ -3,6 +3,7 @@
 #define REPORT_METRICS_H
 
 #include "gpu/result.h"
+#include "memory/line.h"
 
 /* What follows from a kernel's counters. */
 struct rates {

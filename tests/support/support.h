@@ -22,7 +22,7 @@ int run_tests(const char *name, const TTest *const *tests, size_t count);
   }
 
 /* The strings that these return last until the test ends: do not free them. */
-const char *source_path(const char *name);  /* in the source tree, as "traces/examples/sum.txt" */
+const char *source_path(const char *name);  /* in the source tree */
 const char *scratch_path(const char *name); /* in the scratch folder, which starts empty */
 const char *scratch_file(const char *name, const char *text); /* writes it; returns its path */
 const char *file_text(const char *path);
