@@ -115,17 +115,6 @@ void launch_add_counters(const struct launch *launch, struct counters *total) {
     if (launch->programs[shard]) program_add_counters(launch->programs[shard], total);
 }
 
-static void add_instructions(const struct program *program, struct instruction_result *totals) {
-  for (uint32_t i = 0; i < program->op_count; i++) {
-    const struct instruction_result *part = &program->ops[i].result;
-    for (unsigned stall = 0; stall < STALL_COUNT; stall++)
-      totals[i].stalls[stall] += part->stalls[stall];
-    totals[i].sectors += part->sectors;
-    totals[i].wavefronts += part->wavefronts;
-    note_producer(&totals[i], part->longest_wait, part->producer);
-  }
-}
-
 /* Sums in whole ticks, so that the figures do not depend on how the SMs were dealt to shards. */
 static void find_utilization(const struct launch *launch, const struct crossbar *crossbar,
                              struct kernel_result *result) {
@@ -189,8 +178,11 @@ struct kernel_result launch_result(const struct launch *launch, const struct cro
     result.sms_used += launch->presence[sm].was_used;
   for (uint32_t i = 0; i < kernel->instruction_count; i++)
     result.instructions[i].producer = NO_INSTRUCTION;
+  struct blames blames = {0};
   for (uint32_t shard = 0; shard < MAX_SHARDS; shard++)
-    if (launch->programs[shard]) add_instructions(launch->programs[shard], result.instructions);
+    if (launch->programs[shard])
+      program_add_results(launch->programs[shard], result.instructions, &blames);
+  blames_settle(&blames, result.instructions);
   launch_add_counters(launch, &result.counters);
   find_utilization(launch, crossbar, &result);
   return result;

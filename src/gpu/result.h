@@ -86,8 +86,7 @@ extern const struct label resource_labels[RESOURCE_COUNT];
 struct instruction_result {
   uint64_t stalls[STALL_COUNT]; /* while it was a warp's next; STALL_SELECTED counts executions */
   uint64_t sectors, wavefronts; /* global or local sectors; shared-memory wavefronts */
-  uint64_t longest_wait;
-  uint32_t producer; /* whose result it waited for longest, or NO_INSTRUCTION */
+  uint32_t producer;            /* the one it spent most cycles waiting for, or NO_INSTRUCTION */
 };
 
 struct kernel_result {

@@ -19,6 +19,7 @@ void program_destroy(struct program *program) {
   if (!program) return;
   free(program->ops);
   free(program->signals.items);
+  free(program->blames.list.items);
   free(program);
 }
 
@@ -147,7 +148,7 @@ static struct op decode(struct program *program, const struct instruction *instr
       .is_float = instruction->is_float,
       .arrives_only = instruction->arrives_only,
       .merges_lanes = instruction->merges_lanes,
-      .result.producer = NO_INSTRUCTION,
+      .blame.producer = NO_INSTRUCTION,
   };
   for (unsigned slot = 0; slot < OPERAND_SLOTS; slot++)
     op.operands[slot].reuse_entry = NO_REUSE_ENTRY;
@@ -177,13 +178,4 @@ void program_update(struct program *program) {
   LIST_RESERVE(program->signals, 1);
   for (; program->op_count < kernel->instruction_count; program->op_count++)
     program->ops[program->op_count] = decode(program, &kernel->instructions[program->op_count]);
-}
-
-void program_add_counters(const struct program *program, struct counters *total) {
-  counters_add(total, &program->counters);
-  for (const struct op *op = program->ops; op < program->ops + program->op_count; op++) {
-    total->warp_instructions += op->result.stalls[STALL_SELECTED];
-    for (unsigned stall = 0; stall < STALL_COUNT; stall++)
-      total->stalls[stall] += op->result.stalls[stall];
-  }
 }

@@ -22,6 +22,17 @@ struct operand {
   uint8_t reads[REGISTER_BANKS];
 };
 
+/* How long one instruction has waited for another. */
+struct blame {
+  uint32_t producer;
+  uint32_t link; /* in a program: the op's next blame, plus one. When summing: the op */
+  uint64_t cycles;
+};
+
+struct blames {
+  LIST(struct blame) list;
+};
+
 struct op {
   _Alignas(64) uint32_t pc;
   enum op_class class : 8;
@@ -42,6 +53,7 @@ struct op {
   uint8_t width, matrices, wait_limit;
   bool skips_l1, is_float, arrives_only, merges_lanes;
 
+  struct blame blame; /* the latest */
   struct instruction_result result;
 };
 
@@ -61,6 +73,7 @@ struct program {
   struct counters counters; /* but for those that the ops' results add up to */
   uint64_t pipe_cycles[GATE_COUNT];
   uint64_t request_ticks, reply_ticks; /* that the SMs' crossbar ports were busy */
+  struct blames blames;
   uint64_t requests_in_flight, last_reply;
 };
 
@@ -74,13 +87,20 @@ void program_update(struct program *program);
 /* Adds what the program has counted so far. */
 void program_add_counters(const struct program *program, struct counters *total);
 
-/* Keeps the longest wait, and of equals the first producer, so that order does not matter. */
-static inline void note_producer(struct instruction_result *result, uint64_t wait,
-                                 uint32_t producer) {
-  if (wait < result->longest_wait || (wait == result->longest_wait && producer >= result->producer))
-    return;
-  result->longest_wait = wait;
-  result->producer = producer;
+/* Adds the ops' results to `totals`, and their blames to `blames`. */
+void program_add_results(const struct program *program, struct instruction_result *totals,
+                         struct blames *blames);
+
+/* Names the producer that each instruction waited for most, and frees `blames`. */
+void blames_settle(struct blames *blames, struct instruction_result *totals);
+
+/* Moves that producer's tally to op->blame. */
+void program_switch_blame(struct program *program, struct op *op, uint32_t producer);
+
+static inline void program_blame(struct program *program, struct op *op, uint32_t producer,
+                                 uint64_t cycles) {
+  if (op->blame.producer != producer) program_switch_blame(program, op, producer);
+  op->blame.cycles += cycles;
 }
 
 #endif

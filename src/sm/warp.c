@@ -7,9 +7,10 @@ enum { INSTRUCTION_BYTES = 16 };
 static inline void charge(struct sm *sm, struct warp *warp, uint64_t until, enum stall state,
                           uint32_t producer) {
   if (until <= warp->accounted) return;
-  struct instruction_result *result = &warp->program->ops[warp->step.index].result;
-  result->stalls[state] += until - warp->accounted;
-  if (producer != NO_INSTRUCTION) note_producer(result, until - warp->accounted, producer);
+  struct op *op = &warp->program->ops[warp->step.index];
+  op->result.stalls[state] += until - warp->accounted;
+  if (producer != NO_INSTRUCTION)
+    program_blame(warp->program, op, producer, until - warp->accounted);
   if (sm->is_observed)
     observe_span(sm, warp,
                  (struct warp_span){.until = until, .state = state, .producer = producer});

@@ -1,0 +1,69 @@
+/* Sums what the copies of a program have counted. No sum depends on how the SMs were dealt to them.
+ */
+#include "sm/program.h"
+
+void program_add_counters(const struct program *program, struct counters *total) {
+  counters_add(total, &program->counters);
+  for (const struct op *op = program->ops; op < program->ops + program->op_count; op++) {
+    total->warp_instructions += op->result.stalls[STALL_SELECTED];
+    for (unsigned stall = 0; stall < STALL_COUNT; stall++)
+      total->stalls[stall] += op->result.stalls[stall];
+  }
+}
+
+void program_switch_blame(struct program *program, struct op *op, uint32_t producer) {
+  struct blame *latest = &op->blame;
+  uint32_t link = latest->link;
+  while (link && program->blames.list.items[link - 1].producer != producer)
+    link = program->blames.list.items[link - 1].link;
+  if (!link && latest->cycles == 0) {
+    latest->producer = producer;
+    return;
+  }
+  if (!link) {
+    LIST_APPEND(program->blames.list, (struct blame){.producer = producer, .link = latest->link});
+    link = latest->link = (uint32_t)program->blames.list.count;
+  }
+  struct blame *found = &program->blames.list.items[link - 1];
+  struct blame moved = {latest->producer, found->link, latest->cycles};
+  *latest = (struct blame){producer, latest->link, found->cycles};
+  *found = moved;
+}
+
+void program_add_results(const struct program *program, struct instruction_result *totals,
+                         struct blames *blames) {
+  for (uint32_t i = 0; i < program->op_count; i++) {
+    const struct op *op = &program->ops[i];
+    for (unsigned stall = 0; stall < STALL_COUNT; stall++)
+      totals[i].stalls[stall] += op->result.stalls[stall];
+    totals[i].sectors += op->result.sectors;
+    totals[i].wavefronts += op->result.wavefronts;
+    for (const struct blame *blame = &op->blame; blame->cycles;
+         blame = &program->blames.list.items[blame->link - 1]) {
+      LIST_APPEND(blames->list, (struct blame){blame->producer, i, blame->cycles});
+      if (!blame->link) break;
+    }
+  }
+}
+
+static uint64_t pair_of(const struct blame *blame) {
+  return (uint64_t)blame->link << 32 | blame->producer;
+}
+
+static int compare_pairs(const void *a, const void *b) {
+  return (pair_of(a) > pair_of(b)) - (pair_of(a) < pair_of(b));
+}
+
+void blames_settle(struct blames *blames, struct instruction_result *totals) {
+  struct blame *items = blames->list.items;
+  if (items) qsort(items, blames->list.count, sizeof *items, compare_pairs);
+  uint64_t most = 0;
+  for (size_t i = 0; items && i < blames->list.count; i++) {
+    if (i > 0 && items[i].link != items[i - 1].link) most = 0;
+    if (i > 0 && pair_of(&items[i]) == pair_of(&items[i - 1]))
+      items[i].cycles += items[i - 1].cycles;
+    if (items[i].cycles > most) totals[items[i].link].producer = items[i].producer;
+    most = max_u64(most, items[i].cycles);
+  }
+  free(items);
+}
