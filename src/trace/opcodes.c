@@ -66,7 +66,7 @@ static const struct family {
     {" STL ", OP_STORE, SHAPE_ACCESS, SPACE_LOCAL, NULL},
     {" ST ", OP_STORE, SHAPE_ACCESS, SPACE_GENERIC, NULL},
     {" ATOMG SUATOM ", OP_ATOMIC, SHAPE_ACCESS, SPACE_GLOBAL, NULL},
-    {" ATOMS ", OP_ATOMIC, SHAPE_ACCESS, SPACE_SHARED, NULL},
+    {" ATOMS SYNCS ", OP_ATOMIC, SHAPE_ACCESS, SPACE_SHARED, NULL},
     {" ATOM ", OP_ATOMIC, SHAPE_ACCESS, SPACE_GENERIC, NULL},
     {" RED REDG SURED ", OP_REDUCTION, SHAPE_ACCESS, SPACE_GLOBAL, NULL},
     {" LDGSTS ", OP_ASYNC_COPY, SHAPE_ACCESS, SPACE_GLOBAL, NULL},
@@ -85,7 +85,7 @@ static const struct family {
      .refusal = "TMA (bulk copies)"},
     {" HGMMA IGMMA QGMMA BGMMA WARPGROUP WARPGROUPSET USETMAXREG ", .refusal = "warp-group MMA"},
     {" UCGABAR_ARV UCGABAR_WAIT STAS REDAS ", .refusal = "thread block clusters"},
-    {" SYNCS REPLAY_START REPLAY_END ", .refusal = "Hopper's asynchronous barriers (mbarrier)"},
+    {" REPLAY_START REPLAY_END ", .refusal = "the replay of a polling loop"},
 };
 
 static const struct family *find_family(const char *opcode) {

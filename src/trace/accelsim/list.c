@@ -92,7 +92,8 @@ static bool parse_copy(const char *line, struct command *copy) {
 }
 
 /* Lines that are neither copies nor kernels come from forks of the tracer, and are skipped. */
-static bool read_list(struct trace_list *list, struct lines *lines, struct simt_error *error) {
+static bool read_list(struct trace_list *list, struct lines *lines, struct files_read *files,
+                      struct simt_error *error) {
   const char *slash = strrchr(lines->name, '/');
   int folder_length = slash ? (int)(slash + 1 - lines->name) : 0;
   bool has_kernel = false;
@@ -108,6 +109,7 @@ static bool read_list(struct trace_list *list, struct lines *lines, struct simt_
       if (!entry.path)
         return fail_at(error, lines->name, lines->number,
                        "cannot open %s: %s; put it beside this list", line, strerror(errno));
+      note_file_read(files, entry.path);
       has_kernel = true;
     } else {
       continue;
@@ -138,7 +140,7 @@ struct workload *accelsim_open(struct lines *lines, const struct workload_option
     LIST_APPEND(list->entries, (struct list_entry){.command = {COMMAND_KERNEL, .kernel = kernel}});
     opened = kernel;
   } else {
-    opened = opened && read_list(list, lines, error);
+    opened = opened && read_list(list, lines, options->files, error);
     lines_close(lines);
   }
   if (opened) return &list->workload;
@@ -157,6 +159,7 @@ struct workload *accelsim_open_path(const char *path, const struct workload_opti
       fail_at(error, path, 0, "the folder has no kernelslist.g; name a grouped trace or a file");
       return NULL;
     }
+    note_file_read(options->files, list);
   }
   struct lines *lines = open_lines(list ? list : path, error);
   free(list);

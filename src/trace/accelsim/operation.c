@@ -8,10 +8,11 @@
 static const struct {
   const char *newer, *older;
 } stand_ins[] = {
-    {"VIADD", "IADD3"},   {"VIMNMX", "IMNMX"}, {"VIMNMX3", "IMNMX"},     {"VIADDMNMX", "IMNMX"},
-    {"VHMNMX", "HMNMX2"}, {"QMMA", "HMMA"},    {"REDG", "RED"},          {"STSM", "STS"},
-    {"ULEPC", "UMOV"},    {"FENCE", "MEMBAR"}, {"CGAERRBAR", "ERRBAR"},  {"ELECT", "NOP"},
-    {"ARRIVES", "NOP"},   {"ACQBULK", "NOP"},  {"ENDCOLLECTIVE", "NOP"}, {"PREEXIT", "NOP"},
+    {"VIADD", "IADD3"},   {"VIMNMX", "IMNMX"}, {"VIMNMX3", "IMNMX"},    {"VIADDMNMX", "IMNMX"},
+    {"VHMNMX", "HMNMX2"}, {"QMMA", "HMMA"},    {"REDG", "RED"},         {"STSM", "STS"},
+    {"ULEPC", "UMOV"},    {"FENCE", "MEMBAR"}, {"CGAERRBAR", "ERRBAR"}, {"ELECT", "NOP"},
+    {"ARRIVES", "NOP"},   {"SYNCS", "NOP"},    {"ACQBULK", "NOP"},      {"ENDCOLLECTIVE", "NOP"},
+    {"PREEXIT", "NOP"},
 };
 
 /* Text traces name arithmetic much as SASS does; these are the exceptions. */
