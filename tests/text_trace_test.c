@@ -107,7 +107,7 @@ START_TEST(headers_have_defaults_and_parameters_can_be_overridden) {
 
 START_TEST(takes_a_trace_as_people_type_it) {
   assert_contains(steps_of("\xEF\xBB\xBF\r\nKERNEL k\r\n\tBlock\t2 # two\r\n"
-                           "FFMA R0,R1 , -1.5f,2e3\r\nLD.B64.Global R2,[ 8*TID ]"),
+                           "FFMA\xC2\xA0R0,R1 , -1.5f,2e3\r\nLD.B64.Global R2,[ 8*TID ]"),
                   "@global 0 8\n");
 }
 

@@ -43,6 +43,7 @@ def run_accel_sim(root: pathlib.Path, case: str, trace: pathlib.Path) -> Row:
         *["-trace", trace / "kernelslist.g"],
         *["-config", root / "gpgpu-sim" / configs / "gpgpusim.config"],
         *["-config", root / configs / "trace.config"],
+        *["-config", SOURCE / "tests/bench/accel-sim.config"],
         folder=trace,
     )
     instructions = re.findall(r"gpgpu_n_tot_w_icount = (\d+)", timing.output)[-1]

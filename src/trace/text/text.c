@@ -51,6 +51,8 @@ static void close_workload(struct workload *workload) {
 
 /* A kernel's name may hold a '#' that follows no space. */
 static char *without_comment(char *line) {
+  /* Text pasted from a page has no-break spaces. */
+  for (char *space = line; (space = strstr(space, "\xC2\xA0"));) memset(space, ' ', 2);
   line = trim_space(line);
   bool names_kernel = strncasecmp(line, "kernel", 6) == 0;
   char *mark = strchr(line, '#');
