@@ -10,6 +10,9 @@
 /* Threads cost more than they gain with fewer busy SMs than this for each. */
 enum { SMS_PER_THREAD = 4, DEFAULT_THREADS_LIMIT = 16, SHARDS_PER_THREAD = 4 };
 
+/* So many SMs stay in the host's cache from one window to the next. */
+enum { WARM_SMS = 16 };
+
 #define CYCLE_LIMIT (NEVER / 2)
 
 static uint64_t longest_window(const struct config *config) {
@@ -19,14 +22,14 @@ static uint64_t longest_window(const struct config *config) {
 }
 
 static uint64_t sm_next_event(const struct sm *sm) {
-  return min_u64(sm->next_event, terminal_next_reply(sm->l1.terminal));
+  return min_u64(sm->next_event, sm->l1.terminal->next_reply);
 }
 
 static uint64_t next_event(const struct chip *chip) {
   uint64_t next = min_u64(dispatcher_next_event(chip), streams_next_end(chip));
   for (size_t i = 0; i < chip->used_sms.count; i++) {
     const struct sm *sm = &chip->sms[chip->used_sms.items[i]];
-    next = min_u64(next, min_u64(sm_next_event(sm), terminal_next_request(sm->l1.terminal)));
+    next = min_u64(next, min_u64(sm_next_event(sm), sm->l1.terminal->next_request));
   }
   return next;
 }
@@ -57,7 +60,7 @@ static bool run_in_parallel(struct chip *chip, uint64_t until) {
     for (uint32_t shard = 0; shard < chip->shards; shard++)
       for (size_t i = 0; i < chip->busy_sms.count; i++)
         if (shard_of(chip, chip->busy_sms.items[i]->index) == shard)
-          sm_run(chip->busy_sms.items[i], until);
+          sm_run(chip->busy_sms.items[i], until, chip->busy_sms.count > WARM_SMS);
   }
   return made;
 }
@@ -72,7 +75,8 @@ static bool run_sms(struct chip *chip, uint64_t until) {
       !watches_all_sms(chip->observers)) {
     if (!run_in_parallel(chip, until)) return false;
   } else {
-    for (size_t i = 0; i < chip->busy_sms.count; i++) sm_run(chip->busy_sms.items[i], until);
+    for (size_t i = 0; i < chip->busy_sms.count; i++)
+      sm_run(chip->busy_sms.items[i], until, chip->busy_sms.count > WARM_SMS);
   }
   for (size_t i = 0; i < chip->busy_sms.count; i++) {
     struct sm *sm = chip->busy_sms.items[i];

@@ -7,7 +7,7 @@
 
 void cache_init(struct cache *cache, uint64_t bytes, uint32_t ways, enum replacement replacement) {
   uint32_t set_count = (uint32_t)(bytes / LINE_BYTES / ways);
-  *cache = (struct cache){.sets = allocate(set_count, sizeof *cache->sets),
+  *cache = (struct cache){.sets = allocate_aligned(set_count, sizeof *cache->sets),
                           .lines = reallocate(NULL, (size_t)set_count * ways, sizeof *cache->lines),
                           .set_count = set_count,
                           .ways = ways,
@@ -35,6 +35,11 @@ static uint64_t matching_marks(const uint8_t *marks, uint8_t mark) {
   return ((difference - ones) & ~difference & ones << 7) * UINT64_C(0x0002040810204081) >> 56;
 }
 
+static uint64_t likely_ways(const struct cache_set *set, uint64_t number) {
+  uint8_t mark = mark_of(spread(number));
+  return matching_marks(set->marks, mark) | matching_marks(set->marks + 8, mark) << 8;
+}
+
 static void make_newest(struct cache_set *set, uint64_t way) {
   const uint64_t ones = UINT64_MAX / 0xf;
   uint64_t difference = set->order ^ way * ones;
@@ -45,8 +50,7 @@ static void make_newest(struct cache_set *set, uint64_t way) {
 struct cache_line *cache_find(struct cache *cache, uint64_t number) {
   size_t index = hash_to_range(spread(number), cache->set_count);
   struct cache_set *set = &cache->sets[index];
-  uint8_t mark = mark_of(spread(number));
-  FOR_EACH_BIT (way, matching_marks(set->marks, mark) | matching_marks(set->marks + 8, mark) << 8) {
+  FOR_EACH_BIT (way, likely_ways(set, number)) {
     struct cache_line *line = &cache->lines[index * cache->ways + way];
     if (line->number != number) continue;
     if (cache->replacement == REPLACE_LRU) make_newest(set, way);
@@ -70,7 +74,22 @@ struct cache_line *cache_insert(struct cache *cache, uint64_t number, struct cac
   set->order = set->order << 4 | way;
   set->marks[way] = mark_of(spread(number));
   struct cache_line *line = &cache->lines[index * cache->ways + way];
-  *victim = full ? *line : (struct cache_line){0};
+  if (victim) *victim = full ? *line : (struct cache_line){0};
   *line = (struct cache_line){.number = number};
   return line;
+}
+
+void cache_prefetch_set(const struct cache *cache, uint64_t number) {
+  __builtin_prefetch(&cache->sets[hash_to_range(spread(number), cache->set_count)]);
+}
+
+void cache_prefetch_line(const struct cache *cache, uint64_t number) {
+  size_t index = hash_to_range(spread(number), cache->set_count);
+  const struct cache_set *set = &cache->sets[index];
+  uint64_t ways = likely_ways(set, number);
+  uint32_t way = set->used < cache->ways ? set->used : choose_victim(cache, set, number);
+  const struct cache_line *line =
+      &cache->lines[index * cache->ways + (ways ? lowest_bit(ways) : way)];
+  __builtin_prefetch(line);
+  __builtin_prefetch(&line->owner);
 }

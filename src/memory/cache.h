@@ -20,8 +20,9 @@ struct cache_line {
 
 /* Kept apart from the lines, so that a lookup reads little of the host's memory. */
 struct cache_set {
-  uint8_t marks[MAX_WAYS]; /* 7 bits of each line's hash under a set top bit; 0 if empty */
-  uint64_t order;          /* 4 bits for each way in use, the next victim highest */
+  _Alignas(
+      32) uint8_t marks[MAX_WAYS]; /* 7 bits of each line's hash under a set top bit; 0 if empty */
+  uint64_t order;                  /* 4 bits for each way in use, the next victim highest */
   uint32_t used;
 };
 
@@ -41,7 +42,12 @@ void cache_reset(struct cache *cache, uint64_t bytes);
 /* Counts as a use of the line. NULL if it is absent. */
 struct cache_line *cache_find(struct cache *cache, uint64_t number);
 
-/* Makes room for an absent line, and copies out the one that it evicts: all zero if none. */
+/* Makes room for an absent line, and copies the one that it evicts to any `victim`: all zero if
+ * none. */
 struct cache_line *cache_insert(struct cache *cache, uint64_t number, struct cache_line *victim);
+
+/* Hints to the host that a line will be looked up: first its set, and a little later the line. */
+void cache_prefetch_set(const struct cache *cache, uint64_t number);
+void cache_prefetch_line(const struct cache *cache, uint64_t number);
 
 #endif

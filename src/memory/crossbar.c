@@ -15,7 +15,9 @@ void crossbar_init(struct crossbar *crossbar, const struct config *config) {
       .cluster_reply_flit_ticks = ticks(SECTOR_BYTES / config->crossbar.cluster_reply_width),
   };
   l2_init(&crossbar->l2, config);
-  for (uint32_t sm = 0; sm < config->gpu.sms; sm++) crossbar->terminals[sm].crossbar = crossbar;
+  for (uint32_t sm = 0; sm < config->gpu.sms; sm++)
+    crossbar->terminals[sm] =
+        (struct terminal){.crossbar = crossbar, .next_reply = NEVER, .next_request = NEVER};
 }
 
 void crossbar_free(struct crossbar *crossbar) {
@@ -27,6 +29,7 @@ void crossbar_free(struct crossbar *crossbar) {
   free(crossbar->terminals);
   free(crossbar->batch.items);
   free(crossbar->senders.items);
+  free(crossbar->earliest_replies.items);
   l2_free(&crossbar->l2);
 }
 
@@ -57,11 +60,26 @@ void terminal_send(struct terminal *terminal, struct request request) {
   request.cycle =
       port_book(&terminal->out, request.cycle, crossbar_request_ticks(crossbar, &request));
   LIST_APPEND(terminal->outbox, request);
+  terminal->next_request = min_u64(terminal->next_request, request.cycle);
   if (request.id == terminal->served.count) LIST_APPEND(terminal->served, request);
+}
+
+void terminal_collect(struct terminal *terminal) {
+  if (terminal->sent == 0) return;
+  struct request *outbox = terminal->outbox.items;
+  for (size_t i = 0; i < terminal->sent; i++) {
+    terminal->served.items[outbox[i].id] = outbox[i];
+    heap_push(&terminal->replies, outbox[i].cycle << 16 | outbox[i].id);
+  }
+  terminal->outbox.count -= terminal->sent;
+  memmove(outbox, outbox + terminal->sent, terminal->outbox.count * sizeof *outbox);
+  terminal->sent = 0;
 }
 
 const struct request *terminal_receive(struct terminal *terminal) {
   struct request *reply = &terminal->served.items[(uint16_t)heap_pop(&terminal->replies)];
+  terminal->next_reply =
+      terminal->replies.keys.count ? terminal->replies.keys.items[0] >> 16 : NEVER;
   uint64_t cost = crossbar_reply_ticks(terminal->crossbar, reply);
   if (cost) reply->cycle = port_book(&terminal->in, reply->cycle, cost);
   return reply;
@@ -72,9 +90,10 @@ static void gather(struct crossbar *crossbar, uint64_t from, uint64_t until) {
   uint32_t place[MAX_WINDOW + 1];
   memset(place, 0, (until - from + 1) * sizeof *place);
   for (size_t i = 0; i < crossbar->senders.count; i++) {
-    const struct terminal *terminal = &crossbar->terminals[crossbar->senders.items[i]];
-    for (size_t n = 0; n < terminal->outbox.count && terminal->outbox.items[n].cycle < until; n++)
-      place[terminal->outbox.items[n].cycle - from + 1]++;
+    const struct terminal *terminal = crossbar->senders.items[i];
+    const struct request *outbox = terminal->outbox.items;
+    for (size_t n = terminal->sent; n < terminal->outbox.count && outbox[n].cycle < until; n++)
+      place[outbox[n].cycle - from + 1]++;
   }
   for (uint64_t i = 1; i <= until - from; i++) place[i] += place[i - 1];
 
@@ -82,25 +101,29 @@ static void gather(struct crossbar *crossbar, uint64_t from, uint64_t until) {
   LIST_RESERVE(crossbar->batch, place[until - from]);
   crossbar->batch.count = place[until - from];
   for (size_t i = 0; i < crossbar->senders.count; i++) {
-    struct terminal *terminal = &crossbar->terminals[crossbar->senders.items[i]];
+    struct terminal *terminal = crossbar->senders.items[i];
     struct request *outbox = terminal->outbox.items;
-    size_t taken = 0;
-    for (; taken < terminal->outbox.count && outbox[taken].cycle < until; taken++)
-      crossbar->batch.items[place[outbox[taken].cycle - from]++] = outbox[taken];
-    terminal->outbox.count -= taken;
-    memmove(outbox, outbox + taken, terminal->outbox.count * sizeof *outbox);
+    size_t n = terminal->sent;
+    for (; n < terminal->outbox.count && outbox[n].cycle < until; n++)
+      crossbar->batch.items[place[outbox[n].cycle - from]++] = &outbox[n];
+    terminal->sent = n;
+    terminal->next_request = n < terminal->outbox.count ? outbox[n].cycle : NEVER;
   }
 }
 
+/* The requests for one of `shares` ranges of slices. */
 static void serve_share(struct crossbar *crossbar, uint32_t share, uint32_t shares) {
   uint32_t pairs = (crossbar->config->l2.slices + 1) / 2;
   uint32_t first = pairs * share / shares * 2;
   uint32_t end = pairs * (share + 1) / shares * 2;
-  for (size_t i = 0; i < crossbar->batch.count; i++) {
-    struct request request = crossbar->batch.items[i];
-    if (request.slice < first || request.slice >= end) continue;
-    l2_serve(&crossbar->l2, &request);
-    crossbar->terminals[request.sm].served.items[request.id] = request;
+  struct request *own[1024];
+  for (size_t i = 0; i < crossbar->batch.count;) {
+    size_t count = 0;
+    for (; i < crossbar->batch.count && count < LENGTH(own); i++) {
+      own[count] = crossbar->batch.items[i];
+      count += own[count]->slice - first < end - first;
+    }
+    l2_serve(&crossbar->l2, own, count);
   }
 }
 
@@ -120,25 +143,31 @@ static uint64_t pass_cluster(struct crossbar *crossbar, const struct request *re
 }
 
 void crossbar_exchange(struct crossbar *crossbar, uint64_t from, uint64_t until, uint32_t threads) {
+  const struct config *config = crossbar->config;
   crossbar->senders.count = 0;
-  for (uint32_t sm = 0; sm < crossbar->config->gpu.sms; sm++)
-    if (terminal_next_request(&crossbar->terminals[sm]) < until) LIST_APPEND(crossbar->senders, sm);
+  for (uint32_t sm = 0; sm < config->gpu.sms; sm++)
+    if (crossbar->terminals[sm].next_request < until)
+      LIST_APPEND(crossbar->senders, &crossbar->terminals[sm]);
   if (crossbar->senders.count == 0) return;
   gather(crossbar, from, until);
 
-  if (threads > 1 && crossbar->batch.count >= PARALLEL_REQUESTS) {
+  struct request **batch = crossbar->batch.items;
+  size_t count = crossbar->batch.count;
+  LIST_RESERVE(crossbar->earliest_replies, count);
+  uint64_t *earliest = crossbar->earliest_replies.items;
+  for (size_t i = 0; i < count; i++)
+    earliest[i] = config->crossbar.clusters ? pass_cluster(crossbar, batch[i]) : 0;
+
+  if (threads > 1 && count >= PARALLEL_REQUESTS) {
 #pragma omp parallel for num_threads(threads)
     for (uint32_t share = 0; share < threads; share++) serve_share(crossbar, share, threads);
   } else {
-    serve_share(crossbar, 0, 1);
+    l2_serve(&crossbar->l2, batch, count);
   }
 
-  for (size_t i = 0; i < crossbar->batch.count; i++) {
-    const struct request *request = &crossbar->batch.items[i];
-    struct terminal *terminal = &crossbar->terminals[request->sm];
-    uint64_t *cycle = &terminal->served.items[request->id].cycle;
-    if (crossbar->config->crossbar.clusters)
-      *cycle = max_u64(*cycle, pass_cluster(crossbar, request));
-    heap_push(&terminal->replies, *cycle << 16 | request->id);
+  for (size_t i = 0; i < count; i++) {
+    struct terminal *terminal = &crossbar->terminals[batch[i]->sm];
+    batch[i]->cycle = max_u64(batch[i]->cycle, earliest[i]);
+    terminal->next_reply = min_u64(terminal->next_reply, batch[i]->cycle);
   }
 }

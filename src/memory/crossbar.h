@@ -9,9 +9,11 @@
 
 struct terminal {
   _Alignas(64) const struct crossbar *crossbar;
-  LIST(struct request) outbox; /* in order of time */
-  LIST(struct request) served; /* by id */
-  struct heap replies;         /* cycle << 16 | id */
+  LIST(struct request) outbox;       /* in order of time */
+  size_t sent;                       /* how many of those have been served, and are replies now */
+  LIST(struct request) served;       /* by id */
+  struct heap replies;               /* cycle << 16 | id */
+  uint64_t next_reply, next_request; /* NEVER if there is none */
   struct port out, in;
 };
 
@@ -25,8 +27,10 @@ struct crossbar {
     struct port out, in;
     uint64_t out_busy, in_busy;
   } clusters[MAX_CLUSTERS];
-  LIST(struct request) batch;
-  LIST(uint32_t) senders;
+  /* Of this window. */
+  LIST(struct terminal *) senders;
+  LIST(struct request *) batch;
+  LIST(uint64_t) earliest_replies;
 };
 
 void crossbar_init(struct crossbar *crossbar, const struct config *config);
@@ -39,19 +43,14 @@ void crossbar_exchange(struct crossbar *crossbar, uint64_t from, uint64_t until,
  * received, or the next never used. */
 void terminal_send(struct terminal *terminal, struct request request);
 
+/* Call this before each window that the SM runs. */
+void terminal_collect(struct terminal *terminal);
+
 /* Takes the earliest reply. Its cycle becomes the one in which it passes the SM's port. */
 const struct request *terminal_receive(struct terminal *terminal);
 
 /* How long a request holds the SM's port on the way out, and its reply on the way in. */
 uint64_t crossbar_request_ticks(const struct crossbar *crossbar, const struct request *request);
 uint64_t crossbar_reply_ticks(const struct crossbar *crossbar, const struct request *request);
-
-static inline uint64_t terminal_next_reply(const struct terminal *terminal) {
-  return terminal->replies.keys.count ? terminal->replies.keys.items[0] >> 16 : NEVER;
-}
-
-static inline uint64_t terminal_next_request(const struct terminal *terminal) {
-  return terminal->outbox.count ? terminal->outbox.items[0].cycle : NEVER;
-}
 
 #endif

@@ -158,15 +158,33 @@ static uint64_t bypass(const struct l2 *l2, struct slice *home, struct request *
   return done;
 }
 
-void l2_serve(struct l2 *l2, struct request *request) {
+static struct slice *near_slice(const struct l2 *l2, const struct request *request) {
+  uint32_t half = l2->config->l2.partitions - 1;
+  return &l2->slices[(request->slice & ~half) | (request->sm & half)];
+}
+
+static void prefetch(const struct l2 *l2, const struct request *request,
+                     void (*hint)(const struct cache *, uint64_t)) {
+  hint(&near_slice(l2, request)->cache, request->line);
+  hint(&l2->slices[request->slice].cache, request->line);
+}
+
+void l2_serve(struct l2 *l2, struct request *const *requests, size_t count) {
+  enum { AHEAD = 8 };
   const struct config *config = l2->config;
-  uint32_t side = config->l2.partitions - 1;
-  struct slice *near = &l2->slices[(request->slice & ~side) | (request->sm & side)];
-  uint64_t done = config->l2.size == 0 ? bypass(l2, near, request)
-                  : request->kind == REQUEST_READ
-                      ? read_sectors(l2, near, request, request->sectors)
-                      : modify(l2, near, request);
-  request->cycle = done + config->l2.latency - config->l1.latency;
+  for (size_t i = 0; i < count; i++) {
+    if (config->l2.size && i + 2 * AHEAD < count)
+      prefetch(l2, requests[i + 2 * AHEAD], cache_prefetch_set);
+    if (config->l2.size && i + AHEAD < count)
+      prefetch(l2, requests[i + AHEAD], cache_prefetch_line);
+    struct request *request = requests[i];
+    struct slice *near = near_slice(l2, request);
+    uint64_t done = config->l2.size == 0 ? bypass(l2, near, request)
+                    : request->kind == REQUEST_READ
+                        ? read_sectors(l2, near, request, request->sectors)
+                        : modify(l2, near, request);
+    request->cycle = done + config->l2.latency - config->l1.latency;
+  }
 }
 
 void l2_copy_in(struct l2 *l2, uint64_t address, uint64_t bytes) {

@@ -31,7 +31,7 @@ void l2_free(struct l2 *l2);
 uint16_t l2_home_slice(const struct config *config, uint64_t line);
 
 /* The requests for a pair of slices must come in order of time. */
-void l2_serve(struct l2 *l2, struct request *request);
+void l2_serve(struct l2 *l2, struct request *const *requests, size_t count);
 
 /* A copy from the host leaves its last bytes in L2, and takes no time. */
 void l2_copy_in(struct l2 *l2, uint64_t address, uint64_t bytes);

@@ -18,13 +18,20 @@ void l1_free(struct l1 *l1) {
   POOL_FREE(l1->waiters);
 }
 
-static uint16_t send(struct l1 *l1, struct program *program, struct request request) {
-  request.id = (uint16_t)POOL_TAKE(l1->misses);
+static uint16_t send(struct sm *sm, uint32_t index, struct request request) {
+  struct l1 *l1 = &sm->l1;
+  struct access *access = &sm->lsu.accesses.all.items[index];
   bool is_read = request.kind == REQUEST_READ;
-  l1->misses.all.items[request.id] =
-      (struct miss){program, request.line, 0, is_read ? request.sectors : 0};
+  bool is_awaited = is_read || request.kind == REQUEST_ATOMIC;
+  request.id = (uint16_t)POOL_TAKE(l1->misses);
+  l1->misses.all.items[request.id] = (struct miss){.program = access->warp->program,
+                                                   .line = request.line,
+                                                   .first.access = is_awaited ? index + 1 : 0,
+                                                   .warp = (uint16_t)(access->warp - sm->warps),
+                                                   .sectors = is_read ? request.sectors : 0};
+  access->replies_left += is_awaited;
+  access->warp->program->requests_in_flight++;
   ++*(is_read ? &l1->reads : &l1->writes);
-  program->requests_in_flight++;
   terminal_send(l1->terminal, request);
   return request.id;
 }
@@ -33,8 +40,8 @@ static void await(struct sm *sm, uint16_t request, uint32_t access) {
   struct l1 *l1 = &sm->l1;
   struct miss *miss = &l1->misses.all.items[request];
   uint32_t waiter = POOL_TAKE(l1->waiters);
-  l1->waiters.all.items[waiter] = (struct waiter){access, miss->first_waiter};
-  miss->first_waiter = waiter + 1;
+  l1->waiters.all.items[waiter] = (struct waiter){access + 1, miss->first.next};
+  miss->first.next = waiter + 1;
   sm->lsu.accesses.all.items[access].replies_left++;
 }
 
@@ -54,9 +61,10 @@ static void await_earlier_requests(struct sm *sm, struct cache_line *line, uint8
 
 static struct cache_line *allocate_line(struct sm *sm, const struct warp *warp, uint64_t number) {
   struct cache_line victim;
-  struct cache_line *line = cache_insert(&sm->l1.cache, number, &victim);
+  struct cache_line *line =
+      cache_insert(&sm->l1.cache, number, sm->policy->on_eviction ? &victim : NULL);
   line->owner = (uint16_t)(warp - sm->warps);
-  if (victim.valid && sm->policy->on_eviction) {
+  if (sm->policy->on_eviction && victim.valid) {
     const struct warp *owner = &sm->warps[victim.owner];
     if (owner->scheduler->view.resident & bit(owner->slot))
       sm->policy->on_eviction(policy_view(sm, owner), owner->slot, victim.number * LINE_BYTES);
@@ -89,10 +97,9 @@ static bool load(struct sm *sm, uint32_t index, const struct line_access *wanted
     missing = sectors_fetched(missing, sm->config->l1.fetch_size) & (uint8_t)~line->valid;
   }
   uint16_t request =
-      send(l1, program,
+      send(sm, index,
            (struct request){
                .cycle = cycle, .line = wanted->line, .kind = REQUEST_READ, .sectors = missing});
-  await(sm, request, index);
   if (line) {
     line->valid |= missing;
     line->awaited |= missing;
@@ -118,8 +125,7 @@ static void update_own_copy(struct sm *sm, const struct access *access, const st
 
 bool l1_access(struct sm *sm, uint32_t index, const struct line_access *line, uint64_t cycle) {
   const struct access *access = &sm->lsu.accesses.all.items[index];
-  struct program *program = access->warp->program;
-  const struct op *op = &program->ops[access->op];
+  const struct op *op = &access->warp->program->ops[access->op];
   if (op->class == OP_LOAD || op->class == OP_ASYNC_COPY) return load(sm, index, line, cycle);
 
   if (sm->l1.writes >= sm->config->l1.max_writes) return false;
@@ -127,14 +133,14 @@ bool l1_access(struct sm *sm, uint32_t index, const struct line_access *line, ui
   enum request_kind kind = op->class == OP_STORE    ? REQUEST_WRITE
                            : op->class == OP_ATOMIC ? REQUEST_ATOMIC
                                                     : REQUEST_REDUCTION;
-  uint16_t request = send(&sm->l1, program,
-                          (struct request){.cycle = cycle,
-                                           .line = line->line,
-                                           .words = line->words,
-                                           .kind = kind,
-                                           .sectors = line->sectors,
-                                           .is_float = op->is_float});
-  if (kind == REQUEST_ATOMIC) await(sm, request, index);
+  send(sm, index,
+       (struct request){.cycle = cycle,
+                        .line = line->line,
+                        .words = line->words,
+                        .kind = kind,
+                        .sectors = line->sectors,
+                        .is_float = op->is_float});
+
   return true;
 }
 
@@ -164,10 +170,11 @@ void l1_receive(struct sm *sm) {
   --*(reply->kind == REQUEST_READ ? &l1->reads : &l1->writes);
   miss->sectors = 0;
   POOL_GIVE(l1->misses, reply->id);
-  for (uint32_t next = miss->first_waiter; next;) {
+  if (miss->first.access) lsu_reply(sm, miss->first.access - 1, ready);
+  for (uint32_t next = miss->first.next; next;) {
     struct waiter waiter = l1->waiters.all.items[next - 1];
     POOL_GIVE(l1->waiters, next - 1);
-    lsu_reply(sm, waiter.access, ready);
+    lsu_reply(sm, waiter.access - 1, ready);
     next = waiter.next;
   }
 }

@@ -92,6 +92,8 @@ static void prepare_lines(struct sm *sm, struct warp *warp, struct op *op, struc
 
   unsigned sectors = 0;
   for (unsigned i = 0; i < count; i++) sectors += count_bits(lines[i].sectors);
+  if (sm->l1.cache.set_count && count > 1)
+    for (unsigned i = 0; i < count; i++) cache_prefetch_line(&sm->l1.cache, lines[i].line);
   op->result.sectors += sectors;
   count_access(counters, op, &warp->step, sectors);
   if (config->lsu.coalescing != COALESCE_SECTORS) count_transactions(counters, lines, count);
@@ -196,7 +198,7 @@ static void update_gate(const struct sm *sm, struct scheduler *scheduler) {
   scheduler->gates[GATE_MEMORY_QUEUE] =
       queue->entered - queue->timed >= depth
           ? NEVER
-          : queue->leaves[(queue->entered - depth) % MAX_QUEUE_DEPTH];
+          : queue->leaves[(queue->entered - depth) & sm->lsu.queue_mask];
 }
 
 /* Books the pipeline for an access whose lines have all been looked up. */
@@ -208,7 +210,8 @@ static void pass(struct sm *sm, uint32_t index) {
   struct scheduler *scheduler = warp->scheduler;
   struct memory_queue *queue = &scheduler->queue;
 
-  uint64_t leaves = max_u64(access->earliest, queue->leaves[(queue->timed - 1) % MAX_QUEUE_DEPTH]);
+  uint64_t leaves =
+      max_u64(access->earliest, queue->leaves[(queue->timed - 1) & sm->lsu.queue_mask]);
   uint64_t more_passes = access->passes - 1U;
   uint64_t last_pass;
   if (is_control(op, access)) {
@@ -224,7 +227,7 @@ static void pass(struct sm *sm, uint32_t index) {
     last_pass = max_u64(leaves + more_passes * sm->lsu.wavefront_ticks / TICKS_PER_CYCLE,
                         access->earliest + more_passes * config->lsu.scheduler_wavefront_cycles);
   }
-  queue->leaves[queue->timed++ % MAX_QUEUE_DEPTH] = leaves;
+  queue->leaves[queue->timed++ & sm->lsu.queue_mask] = leaves;
   update_gate(sm, scheduler);
   if (scheduler->ready) scheduler_wake(sm, scheduler, max_u64(sm->now + 1, leaves));
 
@@ -304,7 +307,7 @@ void lsu_issue(struct sm *sm, struct warp *warp, struct op *op) {
 }
 
 void lsu_receive(struct sm *sm) {
-  while (terminal_next_reply(sm->l1.terminal) <= sm->now) l1_receive(sm);
+  while (sm->l1.terminal->next_reply <= sm->now) l1_receive(sm);
   advance(sm);
 }
 

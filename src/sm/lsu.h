@@ -30,16 +30,18 @@ struct access {
   bool arrives, has_passed;
 };
 
+/* Both are indexes plus one, so that 0 is none. */
+struct waiter {
+  uint32_t access, next;
+};
+
 /* What the SM remembers of a request to L2, by its id. */
 struct miss {
   struct program *program;
   uint64_t line;
-  uint32_t first_waiter; /* plus one; 0 if none */
-  uint8_t sectors;       /* that it is reading; 0 for other requests, and once the reply is in */
-};
-
-struct waiter {
-  uint32_t access, next; /* `next` plus one; 0 ends the list */
+  struct waiter first;
+  uint16_t warp;   /* that sent it */
+  uint8_t sectors; /* that it is reading; 0 for other requests, and once the reply is in */
 };
 
 /* A pool hands out the index of a free item, the most recently freed first. */
@@ -67,6 +69,7 @@ struct lsu {
   struct port data;    /* L1 and shared memory: one wavefront at a time */
   struct port control; /* constant loads, special registers and barriers */
   uint64_t wavefront_ticks;
+  uint64_t queue_mask; /* the length of the rings in struct memory_queue, less one */
   POOL(struct access) accesses;
   LIST(uint32_t) queue;           /* accesses that have not passed, from queue_head on */
   LIST(struct line_access) lines; /* and their lines, from line_head on */

@@ -13,6 +13,7 @@ void sm_init(struct sm *sm, const struct config *config, uint32_t index,
                     .policy = config->policy,
                     .index = index,
                     .warp_count = slots * config->sm.schedulers,
+                    .lsu.queue_mask = low_bits(highest_bit(2 * config->lsu.queue_depth - 1)),
                     .lsu.wavefront_ticks = ticks(config->lsu.wavefront_cycles)};
   sm->schedulers = allocate(config->sm.schedulers, sizeof *sm->schedulers);
   sm->warps = allocate_aligned(sm->warp_count, sizeof *sm->warps);
@@ -180,18 +181,20 @@ static void start_blocks(struct sm *sm) {
   sm->next_arrival = sm->arrivals.count ? arrivals[0].cycle : NEVER;
 }
 
-void sm_run(struct sm *sm, uint64_t until) {
+void sm_run(struct sm *sm, uint64_t until, bool is_cold) {
   uint32_t schedulers = sm->config->sm.schedulers;
-  uint64_t next_reply = terminal_next_reply(sm->l1.terminal);
+  uint64_t next_reply = sm->l1.terminal->next_reply;
   uint64_t now = min_u64(sm->next_event, next_reply);
   sm->is_observed = observe_is_wanted(sm);
+  terminal_collect(sm->l1.terminal);
+  if (is_cold) sm_prefetch(sm, until);
   while (now < until && !sm->failure) {
     sm->now = now;
     if (now == sm->next_arrival) start_blocks(sm);
     if (now == next_reply) {
       lsu_receive(sm);
       sm->last_progress = now;
-      next_reply = terminal_next_reply(sm->l1.terminal);
+      next_reply = sm->l1.terminal->next_reply;
     }
     for (uint32_t i = 0; i < schedulers; i++)
       if (sm->next_step[i] == now) scheduler_step(sm, &sm->schedulers[i]);

@@ -64,8 +64,8 @@ struct scheduler {
   uint64_t occupied; /* slots; unlike view.resident, until the block has left */
   uint64_t pipe_free[PIPE_COUNT];
   uint64_t wheel[WHEEL_CYCLES]; /* the warps that wake in each cycle, modulo its length */
-  struct contender contenders[SIMT_MAX_WARPS];
   struct memory_queue queue;
+  struct contender contenders[SIMT_MAX_WARPS];
   struct simt_scheduler view;
 };
 
@@ -132,7 +132,8 @@ struct sm {
 void sm_init(struct sm *sm, const struct config *config, uint32_t index, struct terminal *terminal);
 void sm_free(struct sm *sm);
 void sm_send_block(struct sm *sm, struct arrival arrival);
-void sm_run(struct sm *sm, uint64_t until);
+/* `is_cold` tells that the host has run many other SMs since this one. */
+void sm_run(struct sm *sm, uint64_t until, bool is_cold);
 void sm_warp_finished(struct sm *sm, struct warp *warp);
 /* Stops the SM, and returns the error for the caller to fill in. */
 struct simt_error *sm_failure(struct sm *sm);
@@ -152,6 +153,9 @@ void warp_resolve(struct sm *sm, struct warp *warp);
 void barrier_arrive(struct sm *sm, const struct access *access);
 /* Opens the barriers that are complete. */
 void barrier_check(struct sm *sm, struct seat *seat);
+
+/* prefetch.c */
+void sm_prefetch(const struct sm *sm, uint64_t until);
 
 /* observe.c */
 bool observe_is_wanted(const struct sm *sm);
