@@ -25,7 +25,7 @@ warning='unknown opcode QQADD (1 warp instruction) is timed as integer arithmeti
 exits 0 simt-sim --config a100 --json "$traps/unknown-op"
 contains out "$warning"
 exits 0 simt-sim --config a100 "$traps/unknown-op"
-equal "$(cat out err | grep -c QQADD.*timed)" 1
+equal "$(cat out err | grep -c 'QQADD.*timed')" 1
 
 exits 1 simt-sim --config a100 "$traps/truncated"
 contains err 'truncated/kernel-1.traceg:54: the file is cut short'
@@ -68,6 +68,6 @@ exits 0 simt-sim export --output exported --param N=128 "$transpose"
 equal "$(counts exported)" "$(counts --param N=128 "$transpose")"
 exits 2 simt-sim export "$transpose"
 exits 1 simt-sim export --output barriers.traceg "$transpose"
-exits 1 sh -c 'ulimit -f 8; simt-sim export --output exported "$1"' sh "$transpose"
+(ulimit -f 8 && exits 1 simt-sim export --output exported "$transpose")
 equal "$(counts exported)" "$(counts --param N=128 "$transpose")"
 equal "$(find exported -type f | wc -l)" 2

@@ -105,6 +105,12 @@ START_TEST(headers_have_defaults_and_parameters_can_be_overridden) {
   assert_contains(error.message, "no parameter 'b'; did you mean 'B'?");
 }
 
+START_TEST(a_name_means_its_latest_definition) {
+  assert_contains(steps_of("param n 1\nkernel a\nlet n = 7\nparam n 2\nparam m 3\nkernel b\nblock "
+                           "1\nld.global r0, [n * m]"),
+                  "@global 6\n");
+}
+
 START_TEST(takes_a_trace_as_people_type_it) {
   assert_contains(steps_of("\xEF\xBB\xBF\r\nKERNEL k\r\n\tBlock\t2 # two\r\n"
                            "FFMA\xC2\xA0R0,R1 , -1.5f,2e3\r\nLD.B64.Global R2,[ 8*TID ]"),
@@ -154,5 +160,5 @@ START_TEST(errors_name_the_line) {
 TEST_MAIN("text trace", conditions_set_the_mask, lanes_leave_a_loop_when_their_count_is_up,
           a_let_changes_only_the_active_lanes, addresses_may_be_listed, coordinates_run_x_fastest,
           the_same_trace_fits_any_warp_size, headers_have_defaults_and_parameters_can_be_overridden,
-          takes_a_trace_as_people_type_it, loops_that_issue_nothing_do_not_hang,
-          errors_name_the_line)
+          a_name_means_its_latest_definition, takes_a_trace_as_people_type_it,
+          loops_that_issue_nothing_do_not_hang, errors_name_the_line)

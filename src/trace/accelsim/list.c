@@ -34,7 +34,7 @@ bool accelsim_recognises(const struct lines *lines) {
   const char *text = first_text(lines);
   size_t length = strcspn(text, " \t\n");
   return (*text == '-' && isalpha((unsigned char)text[1])) || starts_with(text, "Memcpy") ||
-         starts_with(text, "cuda") ||
+         starts_with(text, "cuda") || starts_with(basename(lines->name), "kernelslist") ||
          (starts_with(text, "kernel") && memmem(text, length, ".trace", strlen(".trace")));
 }
 

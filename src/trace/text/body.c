@@ -16,7 +16,8 @@ static bool add_variables(struct parser *parser, uint32_t count, uint32_t *first
   *first = parser->program->variable_count;
   parser->program->variable_count += count;
   return parser->program->variable_count <= MAX_VARIABLES ||
-         reject(parser, "the kernel has over %d variables; reuse some names", MAX_VARIABLES);
+         reject(parser, "the kernel has over %d variables; reuse some names",
+                MAX_VARIABLES - BUILT_IN_VARIABLES);
 }
 
 static struct expression variable_node(uint32_t variable) {
@@ -43,7 +44,7 @@ static bool parse_let(struct parser *parser) {
     uint32_t variable;
     if (!add_variables(parser, 1, &variable)) return false;
     fresh.meaning = variable_node(variable);
-    if (!define_name(parser, fresh)) return false;
+    LIST_APPEND(parser->names, fresh);
     name = &parser->names.items[parser->names.count - 1];
   }
   name->known_in_stretch = node_at(parser, root)->kind == EXPRESSION_CONSTANT ? parser->stretch : 0;
@@ -67,7 +68,8 @@ static bool open_block(struct parser *parser, struct open_block block, const str
     parser->stretch++;
     parser->program->depth = max_u32(parser->program->depth, ++parser->depth);
   }
-  return !counter || define_name(parser, *counter);
+  if (counter) LIST_APPEND(parser->names, *counter);
+  return true;
 }
 
 static bool parse_if(struct parser *parser) {

@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <search.h>
 #include <stdio.h>
 #include <strings.h>
 
@@ -91,12 +92,19 @@ bool is_built_in(const struct parser *parser, const struct name *name) {
   return find_built_in(parser, name->text, name->length, &(struct expression){0});
 }
 
+static int compare_names(const void *first, const void *second) {
+  const struct name *a = first;
+  const struct name *b = second;
+  return a->length != b->length ? (int)a->length - (int)b->length
+                                : memcmp(a->text, b->text, a->length);
+}
+
 struct name *find_name(const struct parser *parser, const char *text, size_t length) {
-  for (size_t i = parser->names.count; i-- > 0;) {
-    struct name *name = &parser->names.items[i];
-    if (name->length == length && memcmp(name->text, text, length) == 0) return name;
-  }
-  return NULL;
+  struct name key = {.text = text, .length = length};
+  for (size_t i = parser->names.count; i-- > 0;)
+    if (compare_names(&parser->names.items[i], &key) == 0) return &parser->names.items[i];
+  struct name **found = tfind(&key, &parser->constant_tree, compare_names);
+  return found ? *found : NULL;
 }
 
 static bool find_meaning(const void *context, const char *text, size_t length,
@@ -136,9 +144,18 @@ bool parse_new_name(struct parser *parser, struct name *name) {
   return true;
 }
 
-bool define_name(struct parser *parser, struct name name) {
-  if (parser->names.count == MAX_NAMES)
-    return reject(parser, "over %d names are defined; use fewer", MAX_NAMES);
-  LIST_APPEND(parser->names, name);
-  return true;
+void define_constant(struct parser *parser, struct name name) {
+  struct name *copy = memcpy(allocate(1, sizeof name), &name, sizeof name);
+  LIST_APPEND(parser->constants, copy);
+  struct name **latest = tsearch(copy, &parser->constant_tree, compare_names);
+  if (latest) *latest = copy;
+}
+
+void free_names(struct parser *parser) {
+  for (size_t i = 0; i < parser->constants.count; i++) {
+    tdelete(parser->constants.items[i], &parser->constant_tree, compare_names);
+    free(parser->constants.items[i]);
+  }
+  free(parser->constants.items);
+  free(parser->names.items);
 }

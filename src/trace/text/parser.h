@@ -5,7 +5,7 @@
 
 #include "trace/text/program.h"
 
-enum { MAX_DEPTH = 32, MAX_NAMES = 4096, MAX_VARIABLES = 256 };
+enum { MAX_DEPTH = 32, MAX_VARIABLES = 256 };
 
 #define reject(parser, ...) fail((parser)->error, SIMT_BAD_INPUT, __VA_ARGS__)
 
@@ -40,9 +40,11 @@ struct parser {
   const struct workload_options *options;
   struct simt_error *error;
   const struct source_line *source;
-  size_t source_count, line; /* `line` is the index of the one being read */
-  const char *at;            /* the rest of that line */
-  LIST(struct name) names;
+  size_t source_count, line;     /* `line` is the index of the one being read */
+  const char *at;                /* the rest of that line */
+  LIST(struct name) names;       /* the kernel's lets and loop counters */
+  LIST(struct name *) constants; /* every parameter and array */
+  void *constant_tree;           /* the latest of each name, for tsearch() */
   uint64_t stretch;
   uint64_t next_address;
   uint64_t unrolled; /* lines read again, long ones counting for several */
@@ -66,7 +68,8 @@ bool parse_expression(struct parser *parser, uint32_t *root);
 bool parse_constant(struct parser *parser, const char *what, int64_t minimum, int64_t maximum,
                     int64_t *value);
 bool parse_new_name(struct parser *parser, struct name *name);
-bool define_name(struct parser *parser, struct name name);
+void define_constant(struct parser *parser, struct name name);
+void free_names(struct parser *parser);
 struct name *find_name(const struct parser *parser, const char *text, size_t length);
 bool is_built_in(const struct parser *parser, const struct name *name);
 bool starts_with_register(const char *text);

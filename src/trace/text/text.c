@@ -94,14 +94,18 @@ static bool parse_definition(struct parser *parser, enum name_kind kind) {
   int64_t *value = &name.meaning.value;
   if (!parse_new_name(parser, &name)) return false;
   accept_character(parser, '=');
-  if (kind == NAME_PARAMETER)
-    return parse_constant(parser, "the value", INT64_MIN, INT64_MAX, value) &&
-           override_parameter(parser, &name) && define_name(parser, name);
-  int64_t bytes;
-  if (!parse_constant(parser, "the array's size", 0, MAX_ARRAY_BYTES, &bytes)) return false;
-  *value = (int64_t)parser->next_address;
-  parser->next_address += round_up(max_u64((uint64_t)bytes, 1), ARRAY_ALIGNMENT);
-  return define_name(parser, name);
+  if (kind == NAME_PARAMETER) {
+    if (!parse_constant(parser, "the value", INT64_MIN, INT64_MAX, value) ||
+        !override_parameter(parser, &name))
+      return false;
+  } else {
+    int64_t bytes;
+    if (!parse_constant(parser, "the array's size", 0, MAX_ARRAY_BYTES, &bytes)) return false;
+    *value = (int64_t)parser->next_address;
+    parser->next_address += round_up(max_u64((uint64_t)bytes, 1), ARRAY_ALIGNMENT);
+  }
+  define_constant(parser, name);
+  return true;
 }
 
 static bool parse_sizes(struct parser *parser, const char *what, uint32_t *sizes, unsigned count,
@@ -140,14 +144,6 @@ static double approximate_product(const uint32_t sizes[3]) {
   return (double)sizes[0] * sizes[1] * sizes[2];
 }
 
-static void forget_variables(struct parser *parser) {
-  size_t kept = 0;
-  for (size_t i = 0; i < parser->names.count; i++)
-    if (parser->names.items[i].kind != NAME_LET)
-      parser->names.items[kept++] = parser->names.items[i];
-  parser->names.count = kept;
-}
-
 static bool finish_kernel(struct parser *parser) {
   struct program *program = parser->program;
   if (parser->open_blocks > 0) {
@@ -171,7 +167,7 @@ static bool finish_kernel(struct parser *parser) {
     LIST_APPEND(kernel->warnings,
                 format_text("the kernel names r%u, but occupancy follows its 'registers %u'",
                             parser->registers_named - 1, kernel->registers));
-  forget_variables(parser);
+  parser->names.count = 0;
   parser->program = NULL;
   parser->in_body = false;
   return true;
@@ -232,8 +228,8 @@ static bool check_overrides(const struct text_workload *text, const struct parse
   for (size_t i = 0; i < parser->options->parameter_count; i++) {
     struct nearest nearest = {.typed = parser->options->parameters[i].name};
     bool found = false;
-    for (size_t j = 0; j < parser->names.count; j++) {
-      const struct name *name = &parser->names.items[j];
+    for (size_t j = 0; j < parser->constants.count; j++) {
+      const struct name *name = parser->constants.items[j];
       if (name->kind != NAME_PARAMETER) continue;
       char *known = format_text("%.*s", (int)name->length, name->text);
       found |= strcmp(known, nearest.typed) == 0;
@@ -265,7 +261,7 @@ static bool parse_source(struct text_workload *text, const struct workload_optio
            (has_kernel ||
             fail_at(error, text->file, 0, "there is no kernel; start one with 'kernel NAME'")) &&
            check_overrides(text, &parser);
-  free(parser.names.items);
+  free_names(&parser);
   return parsed;
 }
 
