@@ -29,6 +29,11 @@ void progress_start(struct progress *progress, struct run_options *options) {
   if (isatty(STDERR_FILENO)) options->observers = &progress->observer;
 }
 
+void progress_say(struct progress *progress, const char *text) {
+  progress->is_shown = isatty(STDERR_FILENO);
+  if (progress->is_shown) fprintf(stderr, CLEAR_LINE "%s", text);
+}
+
 void progress_end(struct progress *progress) {
   if (progress->is_shown) fputs(CLEAR_LINE, stderr);
   progress->is_shown = false;

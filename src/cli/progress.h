@@ -13,6 +13,9 @@ struct progress {
 /* Adds itself to the run's observers. */
 void progress_start(struct progress *progress, struct run_options *options);
 
+/* Shows the text at once, for work that is not one run. */
+void progress_say(struct progress *progress, const char *text);
+
 /* Clears the line. */
 void progress_end(struct progress *progress);
 

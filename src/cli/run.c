@@ -15,7 +15,29 @@ struct run_arguments {
   struct view_options views;
   const char *input;
   bool json, explain;
+  bool view_takes_output; /* a view goes to standard output, in place of the report */
 };
+
+static bool is_same_file(const char *path, const char *other) {
+  struct stat a, b;
+  return stat(path, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
+         a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static void check_view_paths(const struct argp_state *state, struct run_arguments *arguments) {
+  const struct view_options *views = &arguments->views;
+  const char *paths[] = {views->html, views->perfetto, views->interval_csv, views->warp_csv};
+  for (size_t i = 0; i < LENGTH(paths); i++) {
+    if (!paths[i]) continue;
+    if (is_same_file(paths[i], arguments->input) ||
+        is_same_file(paths[i], arguments->common.config))
+      argp_error(state, "'%s' is an input; write the view to another file", paths[i]);
+    if (strcmp(paths[i], "-") != 0 && strcmp(paths[i], "/dev/stdout") != 0) continue;
+    if (arguments->json || arguments->explain || arguments->view_takes_output)
+      argp_error(state, "only one report or view can go to standard output");
+    arguments->view_takes_output = true;
+  }
+}
 
 static error_t parse_option(int key, char *argument, struct argp_state *state) {
   struct run_arguments *arguments = state->input;
@@ -24,7 +46,10 @@ static error_t parse_option(int key, char *argument, struct argp_state *state) {
     state->child_inputs[0] = &arguments->common;
     state->child_inputs[1] = &arguments->views;
     break;
-  case ARGP_KEY_END: cli_require_config(state, &arguments->common); break;
+  case ARGP_KEY_END:
+    cli_require_config(state, &arguments->common);
+    check_view_paths(state, arguments);
+    break;
   case OPTION_JSON: arguments->json = true; break;
   case OPTION_EXPLAIN: arguments->explain = true; break;
   default: return cli_parse_input(key, argument, state, &arguments->input);
@@ -89,8 +114,13 @@ static bool report_on(const struct simulation *simulation, const struct run_argu
                       struct simt_error *error) {
   struct explanation explanation = {0};
   struct report report = {simulation, .explanation = arguments->explain ? &explanation : NULL};
-  bool done = choose_kernel(&report, arguments->views.window.kernel, error) &&
-              (!arguments->explain || explain(simulation, report.chosen, &explanation, error));
+  bool done = choose_kernel(&report, arguments->views.window.kernel, error);
+  if (done && arguments->explain) {
+    struct progress progress;
+    progress_say(&progress, "Simulating the what-ifs...");
+    done = explain(simulation, report.chosen, &explanation, error);
+    progress_end(&progress);
+  }
   if (done) (arguments->json ? print_json_report : print_text_report)(stdout, &report);
   free(explanation.what_ifs.items);
   return done;
@@ -108,7 +138,7 @@ static bool run(struct run_arguments *arguments, struct simt_error *error) {
   /* The files come before the report, which a closed pipe may cut short. */
   struct views *views = views_start(&view_options, &simulation, error);
   bool done = views && simulate(&simulation, error) && views_finish(views, error) &&
-              report_on(&simulation, arguments, error);
+              (arguments->view_takes_output || report_on(&simulation, arguments, error));
   views_free(views);
   simulation_close(&simulation);
   return done;

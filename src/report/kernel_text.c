@@ -29,9 +29,11 @@ static void print_launch(FILE *out, const struct config *config,
   struct rates rates = rates_of(config, kernel);
   print_row(out, "Launch", "%s of %s", counted(dimensions_product(launch->grid), "block").text,
             shape_words(shape_of(launch)).text);
-  print_row(out, "Residency", "%s an SM, limited by %s; %.2f waves",
+  struct words waves = rates.waves > 1 ? words_of("%.2f waves", rates.waves)
+                                       : words_of("%s of a wave", percent(rates.waves).text);
+  print_row(out, "Residency", "%s an SM, limited by %s; %s",
             counted(occupancy->blocks_per_sm, "block").text,
-            limit_words(occupancy->limited_by).text, rates.waves);
+            limit_words(occupancy->limited_by).text, waves.text);
   print_row(out, "Occupancy", "%s achieved, %s in theory; %.2f eligible warps a scheduler",
             percent(rates.achieved_occupancy).text, percent(occupancy->theoretical).text,
             rates.eligible_warps);
@@ -94,9 +96,10 @@ static void print_memory(FILE *out, const struct config *config,
     print_level(out, "L1", l1_reads, counters->l1.store_sectors + counters->l1.local_store_sectors,
                 words_of(" (%s hits)", percent(l1_hit_rate).text).text,
                 kernel->utilization[RESOURCE_L1]);
-  print_level(out, "L2", counters->l2.read_sectors, counters->l2.write_sectors,
-              words_of(" (%s hits)", percent(rates.l2_hit_rate).text).text,
-              kernel->utilization[RESOURCE_L2]);
+  if (config->l2.size)
+    print_level(out, "L2", counters->l2.read_sectors, counters->l2.write_sectors,
+                words_of(" (%s hits)", percent(rates.l2_hit_rate).text).text,
+                kernel->utilization[RESOURCE_L2]);
   print_level(out, "DRAM", counters->dram.read_sectors, counters->dram.write_sectors, "",
               kernel->utilization[RESOURCE_DRAM]);
 }

@@ -74,12 +74,43 @@ struct metrics metrics_of(const struct config *config, const struct kernel_resul
   return metrics;
 }
 
-const struct kernel_result *longest_kernel(const struct result *result) {
-  const struct kernel_result *longest = NULL;
-  for (size_t i = 0; i < result->kernels.count; i++) {
-    const struct kernel_result *kernel = &result->kernels.items[i];
-    if (!longest || kernel->cycles > longest->cycles) longest = kernel;
+static int compare_names(const void *left, const void *right) {
+  const struct kernel_group *a = left, *b = right;
+  int by_name = strcmp(a->longest->kernel->name, b->longest->kernel->name);
+  return by_name ? by_name : (a->longest > b->longest) - (a->longest < b->longest);
+}
+
+static int compare_cycles(const void *left, const void *right) {
+  const struct kernel_group *a = left, *b = right;
+  return a->cycles == b->cycles ? compare_names(a, b) : a->cycles < b->cycles ? 1 : -1;
+}
+
+struct kernel_group *kernels_by_name(const struct result *result, size_t *count) {
+  size_t launches = result->kernels.count;
+  struct kernel_group *groups = allocate(launches, sizeof *groups), *last = groups;
+  for (size_t i = 0; i < launches; i++)
+    groups[i] =
+        (struct kernel_group){&result->kernels.items[i], 1, result->kernels.items[i].cycles};
+  qsort(groups, launches, sizeof *groups, compare_names);
+  for (const struct kernel_group *next = groups + 1; next < groups + launches; next++) {
+    if (strcmp(last->longest->kernel->name, next->longest->kernel->name) != 0) {
+      *++last = *next;
+      continue;
+    }
+    if (next->longest->cycles > last->longest->cycles) last->longest = next->longest;
+    last->launches++;
+    last->cycles += next->cycles;
   }
+  *count = launches ? (size_t)(last - groups) + 1 : 0;
+  qsort(groups, *count, sizeof *groups, compare_cycles);
+  return groups;
+}
+
+const struct kernel_result *longest_kernel(const struct result *result) {
+  size_t count;
+  struct kernel_group *groups = kernels_by_name(result, &count);
+  const struct kernel_result *longest = count ? groups->longest : NULL;
+  free(groups);
   return longest;
 }
 

@@ -39,7 +39,16 @@ struct metrics metrics_of(const struct config *config, const struct kernel_resul
  * the run had none. */
 struct kernel_result whole_run(const struct result *result);
 
-/* NULL if the run had no kernel. Its verdict stands for the run's. */
+/* The launches that share a name. */
+struct kernel_group {
+  const struct kernel_result *longest;
+  uint64_t launches, cycles;
+};
+
+/* Most cycles first. The caller frees the array. */
+struct kernel_group *kernels_by_name(const struct result *result, size_t *count);
+
+/* The longest launch of the first group, whose verdict stands for the run's; NULL if none. */
 const struct kernel_result *longest_kernel(const struct result *result);
 
 static inline struct block_shape shape_of(const struct kernel *kernel) {

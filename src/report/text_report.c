@@ -54,8 +54,8 @@ static void print_kernels(FILE *out, const struct simulation *simulation) {
   const struct kernel_result *longest = longest_kernel(result);
   if (!longest) return;
   char *name = shortened_text(longest->kernel->name, MAX_NAME_WIDTH);
-  print_row(out, NULL, "The longest is number %zu, %s. %s",
-            (size_t)(longest - result->kernels.items) + 1, name,
+  print_row(out, NULL, "Most time goes to %s (number %zu). %s", name,
+            (size_t)(longest - result->kernels.items) + 1,
             verdict_of(simulation->config, longest).text);
   free(name);
   print_notes(out, simulation->config, result->kernels.items, result->kernels.count);

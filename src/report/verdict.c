@@ -245,7 +245,7 @@ struct verdict verdict_of(const struct config *config, const struct kernel_resul
   if (has_bottleneck && leaves_sms_idle(config, kernel))
     SAY(&verdict, " Only %u of %u SMs got a block: a larger grid would use the others.",
         kernel->sms_used, config->gpu.sms);
-  else if (evidence.rates.sm_activity < 0.8 && kernel->sms_used > 1)
+  else if (evidence.rates.sm_activity < 0.8 && kernel->sms_used > 1 && launch_share <= NEAR_PEAK)
     SAY(&verdict, " SMs stand empty for %s of the time.",
         percent(1 - evidence.rates.sm_activity).text);
   return verdict;

@@ -1,0 +1,94 @@
+#include "report/metrics.h"
+#include "report/report.h"
+#include "report/verdict.h"
+#include "support/simulate.h"
+
+#define FULL_GRID "kernel k\ngrid 16 * sms\nblock 256\n"
+#define SMALL_A100 "gpu.sms=8 gpu.launch_cycles=0"
+
+static const char chain[] = "param W 1\nkernel k\ngrid sms\nblock 32 * W\n"
+                            "repeat 200\nffma r0, r0, r1, r1\nend\n";
+static const char conflicts[] =
+    FULL_GRID "shared 4096\nrepeat 8\nld.shared r0, [128 * lane]\nend\n";
+static const char scattered[] =
+    FULL_GRID "for i in 4\nld.global r0, [1024 * (gid + i * threads)]\nend\n";
+static const char tiny_blocks[] = "kernel k\ngrid 20000\nfadd r0, r0, r0\n";
+
+/* Each warp waits for one load at a time. */
+#define LOADS "for i in 8\nld.global r0, [4 * (gid + i * threads)], r0\nend\n"
+static const char few_warps[] = "kernel k\ngrid sms\nblock 128\n" LOADS;
+static const char much_shared[] = "kernel k\ngrid 8 * sms\nblock 64\nshared 100000\n" LOADS;
+static const char many_registers[] = "kernel k\ngrid 8 * sms\nblock 256\nregisters 200\n" LOADS;
+
+static struct verdict verdict_for(const char *gpu, const char *settings, const char *trace) {
+  const struct simulation *simulation = simulate(gpu, settings, trace);
+  return verdict_of(simulation->config, longest_kernel(&simulation->result));
+}
+
+static struct explanation explanation_for(const char *settings, const char *trace) {
+  struct explanation explanation;
+  struct simt_error error;
+  assert_succeeds(explain(simulate("a100", settings, trace), NULL, &explanation, &error), error);
+  free(explanation.what_ifs.items);
+  return explanation;
+}
+
+START_TEST(six_warps_turn_latency_into_throughput) {
+  ck_assert_str_eq(verdict_for("g80", "gpu.launch_cycles=0 W=5", chain).bound,
+                   "arithmetic latency");
+  ck_assert_str_eq(verdict_for("g80", "gpu.launch_cycles=0 W=6", chain).bound, "arithmetic");
+  ck_assert_str_eq(verdict_for("g80", "gpu.launch_cycles=99999 W=6", chain).bound, "launch cost");
+}
+
+START_TEST(the_verdict_names_the_bottleneck) {
+  ck_assert_str_eq(verdict_for("a100", SMALL_A100, conflicts).bound, "bank conflicts");
+  ck_assert_str_eq(verdict_for("a100", "gpu.launch_cycles=0", tiny_blocks).bound, "block launch");
+  ck_assert_str_eq(verdict_for("a100", SMALL_A100 " dram.bandwidth=50", FULL_GRID LOADS).bound,
+                   "DRAM bandwidth");
+  assert_contains(verdict_for("a100", SMALL_A100, scattered).text, "coalesce");
+  assert_contains(verdict_for("a100", SMALL_A100, few_warps).text, "too few warps");
+  assert_contains(verdict_for("a100", SMALL_A100, much_shared).text, "shared memory");
+}
+
+START_TEST(explain_finds_the_cause) {
+  ck_assert_str_eq(explanation_for(SMALL_A100, conflicts).cause, "bank conflicts");
+  ck_assert_str_eq(explanation_for(SMALL_A100, scattered).cause, "uncoalesced accesses");
+  ck_assert_str_eq(explanation_for("", tiny_blocks).cause, "block launch");
+  ck_assert_str_eq(explanation_for(SMALL_A100, few_warps).cause, "too few warps");
+  assert_contains(explanation_for(SMALL_A100, much_shared).cause, "blocks from shared memory");
+  assert_contains(explanation_for(SMALL_A100, many_registers).cause, "blocks from registers");
+}
+
+START_TEST(explain_says_when_occupancy_would_not_help) {
+  struct explanation explanation =
+      explanation_for(SMALL_A100, FULL_GRID "registers 64\nrepeat 50\nffma r0, r0, r1, r1\nend\n");
+  ck_assert_str_eq(explanation.cause, "arithmetic");
+  assert_contains(explanation.conclusion, "More occupancy would not help");
+}
+
+START_TEST(a_run_sums_its_kernels) {
+  const struct simulation *simulation = simulate("teaching", "",
+                                                 "kernel once\nrepeat 30\nfadd r0, r0, r0\nend\n"
+                                                 "kernel often\nrepeat 20\nfadd r0, r0, r0\nend\n"
+                                                 "kernel often\nrepeat 25\nfadd r0, r0, r0\nend\n");
+  const struct result *result = &simulation->result;
+  ck_assert_ptr_eq(longest_kernel(result), &result->kernels.items[2]);
+  struct kernel_result run = whole_run(result);
+  ck_assert_uint_eq(run.counters.warp_instructions, 75);
+  ck_assert_uint_eq(run.cycles, result->cycles);
+  assert_near(run.utilization[RESOURCE_ISSUE], ratio(75, run.active_cycles), 1e-9);
+}
+
+START_TEST(numbers_read_well) {
+  ck_assert_str_eq(grouped(UINT64_MAX).text, "18,446,744,073,709,551,615");
+  ck_assert_str_eq(counted(1002, "block").text, "1,002 blocks");
+  ck_assert_str_eq(byte_size(1536).text, "1.5 KiB");
+  ck_assert_str_eq(byte_size(1000).text, "0.977 KiB");
+  ck_assert_str_eq(duration(999.7).text, "1 ms");
+  ck_assert_str_eq(percent(0.001).text, "<1%");
+  ck_assert_str_eq(limit_words(7).text, "block slots, warp slots and registers");
+}
+
+TEST_MAIN("report", six_warps_turn_latency_into_throughput, the_verdict_names_the_bottleneck,
+          explain_finds_the_cause, explain_says_when_occupancy_would_not_help,
+          a_run_sums_its_kernels, numbers_read_well)
