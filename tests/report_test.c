@@ -61,7 +61,7 @@ START_TEST(explain_finds_the_cause) {
 
 START_TEST(explain_says_when_occupancy_would_not_help) {
   struct explanation explanation =
-      explanation_for(SMALL_A100, FULL_GRID "registers 64\nrepeat 50\nffma r0, r0, r1, r1\nend\n");
+      explanation_for(SMALL_A100, FULL_GRID "registers 64\nrepeat 500\nffma r0, r0, r1, r1\nend\n");
   ck_assert_str_eq(explanation.cause, "arithmetic");
   assert_contains(explanation.conclusion, "More occupancy would not help");
 }

@@ -12,12 +12,8 @@ static const struct subcommand {
   const char *name;
   int (*main)(int argc, char **argv);
 } subcommands[] = {
-    {"run", run_command},
-    {"occupancy", occupancy_command},
-    {"timeline", timeline_command},
-    {"export", export_command},
-    {"sweep", sweep_command},
-    {"list", list_command},
+    {"run", run_command},       {"occupancy", occupancy_command}, {"timeline", timeline_command},
+    {"export", export_command}, {"sweep", sweep_command},         {"list", list_command},
 };
 
 /* Runs at exit, since argp exits by itself after --help. */
@@ -38,6 +34,7 @@ static bool is_mistyped_command(const char *word) {
 
 int main(int argc, char **argv) {
   argp_err_exit_status = SIMT_BAD_USAGE;
+  setenv("ARGP_HELP_FMT", "no-dup-args-note", false);
   atexit(check_standard_output);
   signal(SIGXFSZ, SIG_IGN); /* a file-size limit is then an error like a full disk */
   for (size_t i = 0; argc > 1 && i < LENGTH(subcommands); i++) {
