@@ -10,7 +10,7 @@ gpu:
 
 sm:
   schedulers: 2        # whitepaper
-  scheduler: gto       # estimate
+  scheduler: lrr       # estimate
   issue_interval: 2    # programming guide, recalled
   max_warps: 48        # occupancy calculator
   max_blocks: 8        # occupancy calculator

@@ -49,31 +49,14 @@ void launch_destroy(struct launch *launch) {
   for (uint32_t shard = 0; shard < MAX_SHARDS; shard++) program_destroy(launch->programs[shard]);
   free(launch->made.items);
   free(launch->presence);
-  free(launch->use_before.atomics);
+
   free(launch);
 }
 
-static struct memory_use memory_use(const struct crossbar *crossbar) {
-  const struct l2 *l2 = &crossbar->l2;
-  struct memory_use use = {.atomics = allocate(l2->config->l2.slices, sizeof *use.atomics)};
-  for (uint32_t i = 0; i < l2->config->l2.slices; i++) {
-    use.l2 += l2->slices[i].data_busy;
-    use.link += l2->slices[i].link_busy;
-    use.dram += l2->slices[i].channel.sectors * ticks(dram_sector_cycles(l2->config));
-    use.atomics[i] = l2->slices[i].atomic_busy;
-  }
-  for (uint32_t i = 0; i < l2->config->crossbar.clusters; i++) {
-    use.cluster_out += crossbar->clusters[i].out_busy;
-    use.cluster_in += crossbar->clusters[i].in_busy;
-  }
-  return use;
-}
-
-void launch_begin(struct launch *launch, uint64_t start, const struct crossbar *crossbar) {
+void launch_begin(struct launch *launch, uint64_t start) {
   launch->start = start;
   launch->end = launch->first_active = start + launch->config->gpu.launch_cycles;
   launch->presence = allocate(launch->config->gpu.sms, sizeof *launch->presence);
-  launch->use_before = memory_use(crossbar);
 }
 
 bool launch_make_blocks(struct launch *launch, size_t count, struct simt_error *error) {
@@ -113,51 +96,6 @@ uint64_t launch_end(const struct launch *launch) {
 void launch_add_counters(const struct launch *launch, struct counters *total) {
   for (uint32_t shard = 0; shard < MAX_SHARDS; shard++)
     if (launch->programs[shard]) program_add_counters(launch->programs[shard], total);
-}
-
-/* Sums in whole ticks, so that the figures do not depend on how the SMs were dealt to shards. */
-static void find_utilization(const struct launch *launch, const struct crossbar *crossbar,
-                             struct kernel_result *result) {
-  const struct config *config = launch->config;
-  uint64_t busy[RESOURCE_COUNT] = {0};
-  uint64_t reply_ticks = 0;
-  for (uint32_t shard = 0; shard < MAX_SHARDS; shard++) {
-    const struct program *program = launch->programs[shard];
-    if (!program) continue;
-    for (unsigned pipe = 0; pipe < PIPE_COUNT; pipe++)
-      busy[pipe] += program->pipe_cycles[pipe] * TICKS_PER_CYCLE;
-    busy[RESOURCE_CROSSBAR] += program->request_ticks;
-    reply_ticks += program->reply_ticks;
-  }
-  struct memory_use use = memory_use(crossbar);
-  const struct counters *counters = &result->counters;
-  busy[RESOURCE_ISSUE] = counters->warp_instructions * config->sm.issue_interval * TICKS_PER_CYCLE;
-  busy[RESOURCE_L1] = counters->l1.wavefronts * ticks(config->lsu.wavefront_cycles);
-  busy[RESOURCE_CROSSBAR] = max_u64(busy[RESOURCE_CROSSBAR], reply_ticks);
-  if (config->crossbar.clusters) {
-    uint64_t cluster_ticks = max_u64(use.cluster_out - launch->use_before.cluster_out,
-                                     use.cluster_in - launch->use_before.cluster_in);
-    busy[RESOURCE_CROSSBAR] = max_u64(busy[RESOURCE_CROSSBAR],
-                                      cluster_ticks / config->crossbar.clusters * result->sms_used);
-  }
-  busy[RESOURCE_L2] = use.l2 - launch->use_before.l2;
-  busy[RESOURCE_L2_LINK] = use.link - launch->use_before.link;
-  busy[RESOURCE_DRAM] = use.dram - launch->use_before.dram;
-  for (uint32_t i = 0; i < config->l2.slices; i++)
-    busy[RESOURCE_ATOMICS] =
-        max_u64(busy[RESOURCE_ATOMICS], use.atomics[i] - launch->use_before.atomics[i]);
-  busy[RESOURCE_BLOCK_LAUNCH] = counters->blocks * ticks(config->gpu.block_interval);
-  free(use.atomics);
-
-  for (unsigned resource = 0; resource < RESOURCE_COUNT && result->active_cycles; resource++) {
-    uint64_t units = result->sms_used;
-    if (resource <= RESOURCE_ISSUE && !(config->sm.shared_pipes & bit(resource)))
-      units *= config->sm.schedulers;
-    if (resource >= RESOURCE_L2) units = config->l2.slices;
-    if (resource == RESOURCE_ATOMICS || resource == RESOURCE_BLOCK_LAUNCH) units = 1;
-    double peak = (double)(units * result->active_cycles) * TICKS_PER_CYCLE;
-    result->utilization[resource] = fmin((double)busy[resource] / peak, 1);
-  }
 }
 
 struct kernel_result launch_result(const struct launch *launch, const struct crossbar *crossbar) {

@@ -7,12 +7,6 @@
 /* SMs are dealt to this many shards at most. One host thread at a time runs a shard. */
 enum { MAX_SHARDS = 64 };
 
-/* What the shared part of the memory system has been busy for, in ticks. */
-struct memory_use {
-  uint64_t cluster_out, cluster_in, l2, link, dram;
-  uint64_t *atomics; /* by slice */
-};
-
 struct launch {
   const struct config *config;
   struct kernel *kernel;
@@ -30,7 +24,6 @@ struct launch {
 
   struct program *programs[MAX_SHARDS];
   struct presence *presence; /* by SM */
-  struct memory_use use_before;
 };
 
 /* NULL if the GPU refuses the kernel. */
@@ -38,7 +31,7 @@ struct launch *launch_create(const struct config *config, struct kernel *kernel,
                              struct simt_error *error);
 void launch_destroy(struct launch *launch);
 
-void launch_begin(struct launch *launch, uint64_t start, const struct crossbar *crossbar);
+void launch_begin(struct launch *launch, uint64_t start);
 
 /* Has the source make blocks until `count` are waiting, or there are no more. */
 bool launch_make_blocks(struct launch *launch, size_t count, struct simt_error *error);
@@ -55,5 +48,9 @@ uint64_t launch_end(const struct launch *launch);
 
 void launch_add_counters(const struct launch *launch, struct counters *total);
 struct kernel_result launch_result(const struct launch *launch, const struct crossbar *crossbar);
+
+/* utilization.c: fills in that part of a result which has its counters. */
+void find_utilization(const struct launch *launch, const struct crossbar *crossbar,
+                      struct kernel_result *result);
 
 #endif

@@ -23,6 +23,7 @@ struct warp_span {
   /* For STALL_SELECTED only. */
   uint64_t mask;
   enum pipe pipe;       /* PIPE_COUNT if it takes none */
+  uint32_t pipe_delay;  /* in the pipe's queue, before it enters */
   uint32_t pipe_cycles; /* how long it holds the pipe's input */
   uint32_t latency;     /* until its result can be used; 0 if the load/store unit decides */
 };

@@ -98,7 +98,8 @@ struct kernel_result {
   uint32_t l1_bytes; /* after the shared carve-out */
   bool used_control_bits;
   struct counters counters;
-  /* Share of each peak over the active cycles, 0 to 1. For what an SM owns, of the SMs used. */
+  /* Share of each peak over the active cycles. For what an SM owns, of the SMs used. Write-backs
+   * that outlast the kernel can take it past 1. */
   double utilization[RESOURCE_COUNT];
   struct instruction_result *instructions; /* kernel->instruction_count of them */
 };

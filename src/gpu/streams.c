@@ -38,7 +38,7 @@ static bool begin_launches(struct chip *chip, uint64_t now) {
   for (size_t i = 0; i < chip->launches.count; i++) {
     struct launch *launch = chip->launches.items[i];
     if (launch->start != NEVER || !is_first_of_stream(chip, i)) continue;
-    launch_begin(launch, now, &chip->crossbar);
+    launch_begin(launch, now);
     if (!launch_make_blocks(launch, 1, chip->error)) return false;
     NOTIFY(chip, on_kernel_start, launch->index, launch->kernel, launch->first_active);
   }

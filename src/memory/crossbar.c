@@ -45,20 +45,32 @@ static unsigned reply_flits(const struct request *request) {
   return has_data ? count_bits(request->sectors) : 0;
 }
 
-uint64_t crossbar_request_ticks(const struct crossbar *crossbar, const struct request *request) {
-  return request_flits(request) * crossbar->request_flit_ticks;
+/* Beyond the SM's own port, a write of whole sectors has a flit for its address. */
+static unsigned cluster_request_flits(const struct request *request) {
+  unsigned flits = request_flits(request);
+  return flits + (request->kind == REQUEST_WRITE && flits == count_bits(request->sectors));
 }
 
-uint64_t crossbar_reply_ticks(const struct crossbar *crossbar, const struct request *request) {
-  return reply_flits(request) * crossbar->reply_flit_ticks;
+void traffic_add(struct traffic *traffic, const struct config *config,
+                 const struct request *reply) {
+  traffic->request_flits += request_flits(reply);
+  traffic->cluster_request_flits += cluster_request_flits(reply);
+  traffic->reply_flits += reply_flits(reply);
+  if (reply->kind <= REQUEST_WRITE) {
+    traffic->slice_ticks += reply->slice_ticks;
+    return;
+  }
+  if (!traffic->atomic_ticks)
+    traffic->atomic_ticks = allocate(config->l2.slices, sizeof *traffic->atomic_ticks);
+  traffic->atomic_ticks[reply->slice] += reply->slice_ticks;
 }
 
 void terminal_send(struct terminal *terminal, struct request request) {
   const struct crossbar *crossbar = terminal->crossbar;
   request.sm = (uint16_t)(terminal - crossbar->terminals);
   request.slice = l2_home_slice(crossbar->config, request.line);
-  request.cycle =
-      port_book(&terminal->out, request.cycle, crossbar_request_ticks(crossbar, &request));
+  request.cycle = port_book(&terminal->out, request.cycle,
+                            request_flits(&request) * crossbar->request_flit_ticks);
   LIST_APPEND(terminal->outbox, request);
   terminal->next_request = min_u64(terminal->next_request, request.cycle);
   if (request.id == terminal->served.count) LIST_APPEND(terminal->served, request);
@@ -80,7 +92,7 @@ const struct request *terminal_receive(struct terminal *terminal) {
   struct request *reply = &terminal->served.items[(uint16_t)heap_pop(&terminal->replies)];
   terminal->next_reply =
       terminal->replies.keys.count ? terminal->replies.keys.items[0] >> 16 : NEVER;
-  uint64_t cost = crossbar_reply_ticks(terminal->crossbar, reply);
+  uint64_t cost = reply_flits(reply) * terminal->crossbar->reply_flit_ticks;
   if (cost) reply->cycle = port_book(&terminal->in, reply->cycle, cost);
   return reply;
 }
@@ -131,12 +143,9 @@ static void serve_share(struct crossbar *crossbar, uint32_t share, uint32_t shar
 static uint64_t pass_cluster(struct crossbar *crossbar, const struct request *request) {
   const struct config *config = crossbar->config;
   struct cluster *cluster = &crossbar->clusters[request->sm % config->crossbar.clusters];
-  unsigned flits = request_flits(request);
-  if (request->kind == REQUEST_WRITE && flits == count_bits(request->sectors)) flits++;
-  uint64_t out = flits * crossbar->cluster_request_flit_ticks;
+  uint64_t out = cluster_request_flits(request) * crossbar->cluster_request_flit_ticks;
   uint64_t in = reply_flits(request) * crossbar->cluster_reply_flit_ticks;
-  cluster->out_busy += out;
-  cluster->in_busy += in;
+
   return max_u64(port_book(&cluster->out, request->cycle, out),
                  port_book(&cluster->in, request->cycle, in)) +
          config->l2.latency - config->l1.latency;

@@ -25,7 +25,7 @@ struct crossbar {
   uint64_t cluster_request_flit_ticks, cluster_reply_flit_ticks;
   struct cluster {
     struct port out, in;
-    uint64_t out_busy, in_busy;
+
   } clusters[MAX_CLUSTERS];
   /* Of this window. */
   LIST(struct terminal *) senders;
@@ -49,8 +49,13 @@ void terminal_collect(struct terminal *terminal);
 /* Takes the earliest reply. Its cycle becomes the one in which it passes the SM's port. */
 const struct request *terminal_receive(struct terminal *terminal);
 
-/* How long a request holds the SM's port on the way out, and its reply on the way in. */
-uint64_t crossbar_request_ticks(const struct crossbar *crossbar, const struct request *request);
-uint64_t crossbar_reply_ticks(const struct crossbar *crossbar, const struct request *request);
+/* What a kernel's requests have kept busy. */
+struct traffic {
+  uint64_t request_flits, cluster_request_flits, reply_flits;
+  uint64_t slice_ticks;
+  uint64_t *atomic_ticks; /* by slice; NULL until there are any */
+};
+
+void traffic_add(struct traffic *traffic, const struct config *config, const struct request *reply);
 
 #endif

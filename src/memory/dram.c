@@ -38,7 +38,6 @@ uint64_t dram_transfer(struct dram_channel *channel, const struct config *config
         after_refresh(channel, config,
                       (uint64_t)index * config->dram.refresh_interval / config->dram.banks, start);
 
-  channel->sectors += sectors;
   uint64_t cost = sectors * (channel->sector_ticks + (is_write ? channel->turnaround_ticks : 0));
   start += port_book(&channel->bus, cycle, cost) - cycle;
   if (is_write) channel->writing_until = cycle + config->dram.write_delay;

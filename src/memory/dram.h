@@ -9,7 +9,7 @@
 struct dram_channel {
   struct port bus, activates;
   uint64_t sector_ticks, turnaround_ticks, activate_ticks;
-  uint64_t sectors;       /* moved so far */
+
   uint64_t writing_until; /* reads before this cycle find the bus turned round */
   uint64_t refresh_phase;
   struct dram_bank {

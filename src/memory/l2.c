@@ -67,11 +67,11 @@ static struct cache_line *claim_line(const struct l2 *l2, struct slice *slice,
   return line;
 }
 
-static uint64_t book_data(const struct l2 *l2, struct slice *slice, uint64_t cycle,
+static uint64_t book_data(const struct l2 *l2, struct slice *slice, struct request *request,
                           uint8_t sectors) {
   uint64_t cost = max_u64(l2->tag_ticks, count_bits(sectors) * l2->sector_ticks);
-  slice->data_busy += cost;
-  return port_book(&slice->data, cycle, cost);
+  if (request->kind <= REQUEST_WRITE) request->slice_ticks += (uint32_t)cost;
+  return port_book(&slice->data, request->cycle, cost);
 }
 
 /* `from` is the slice that sends the data. */
@@ -79,7 +79,7 @@ static uint64_t book_link(const struct l2 *l2, struct slice *from, struct reques
                           uint8_t sectors) {
   uint64_t cost = count_bits(sectors) * l2->link_ticks;
   request->link_sectors += (uint8_t)count_bits(sectors);
-  from->link_busy += cost;
+
   return port_book(&from->link, request->cycle, cost);
 }
 
@@ -87,7 +87,7 @@ static uint64_t book_link(const struct l2 *l2, struct slice *from, struct reques
 static uint64_t read_sectors(const struct l2 *l2, struct slice *slice, struct request *request,
                              uint8_t sectors) {
   const struct config *config = l2->config;
-  uint64_t ready = book_data(l2, slice, request->cycle, sectors);
+  uint64_t ready = book_data(l2, slice, request, sectors);
   struct cache_line *line = claim_line(l2, slice, request);
   if (line->filled <= request->cycle) line->awaited = 0;
   if (line->awaited & sectors) ready = max_u64(ready, line->filled);
@@ -113,15 +113,14 @@ static uint64_t read_sectors(const struct l2 *l2, struct slice *slice, struct re
 }
 
 /* The unit takes a sector at a time. A float add must also wait for the last to the same word. */
-static uint64_t book_atomic_unit(const struct l2 *l2, struct slice *home,
-                                 const struct request *request) {
+static uint64_t book_atomic_unit(const struct l2 *l2, struct slice *home, struct request *request) {
   uint64_t cost = count_bits(request->sectors) * l2->atomic_ticks;
   if (request->is_float && request->line == home->last_atomic_line &&
       (request->words & home->last_atomic_words))
     cost = max_u64(cost, l2->float_atomic_ticks);
   home->last_atomic_line = request->line;
   home->last_atomic_words = request->words;
-  home->atomic_busy += cost;
+  request->slice_ticks = (uint32_t)cost;
   return port_book(&home->atomic_unit, request->cycle, cost);
 }
 
@@ -130,7 +129,7 @@ static uint64_t modify(const struct l2 *l2, struct slice *near, struct request *
   struct slice *home = &l2->slices[request->slice];
   uint64_t done;
   if (request->kind == REQUEST_WRITE) {
-    done = book_data(l2, home, request->cycle, request->sectors);
+    done = book_data(l2, home, request, request->sectors);
   } else {
     done = read_sectors(l2, home, request, request->sectors);
     done = max_u64(done, book_atomic_unit(l2, home, request));
@@ -142,7 +141,7 @@ static uint64_t modify(const struct l2 *l2, struct slice *near, struct request *
 
   if (request->kind == REQUEST_WRITE)
     claim_line(l2, near, request)->valid |= sectors_covered(request->words);
-  done = max_u64(done, book_data(l2, near, request->cycle, request->sectors));
+  done = max_u64(done, book_data(l2, near, request, request->sectors));
   return max_u64(done, book_link(l2, near, request, request->sectors)) +
          l2->config->l2.link_latency;
 }

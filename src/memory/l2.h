@@ -15,7 +15,7 @@ struct slice {
   struct port data, link, atomic_unit;
   uint64_t last_atomic_line;
   uint32_t last_atomic_words;
-  uint64_t data_busy, link_busy, atomic_busy; /* ticks so far */
+
   struct dram_channel channel;
 };
 

@@ -17,8 +17,9 @@ struct request {
   uint8_t sectors;
   bool is_float;
 
-  /* What serving it took, in sectors, for the sender to count. */
+  /* What serving it took, for the sender to count. */
   uint8_t hits, link_sectors, dram_reads, dram_writes;
+  uint32_t slice_ticks; /* of the atomic unit if it used that, or else of the data banks */
 };
 
 #endif

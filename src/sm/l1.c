@@ -144,8 +144,7 @@ bool l1_access(struct sm *sm, uint32_t index, const struct line_access *line, ui
   return true;
 }
 
-static void count_reply(struct program *program, const struct crossbar *crossbar,
-                        const struct request *reply) {
+static void count_reply(struct program *program, const struct request *reply) {
   struct counters *counters = &program->counters;
   *(reply->kind == REQUEST_READ    ? &counters->l2.read_sectors
     : reply->kind == REQUEST_WRITE ? &counters->l2.write_sectors
@@ -154,8 +153,7 @@ static void count_reply(struct program *program, const struct crossbar *crossbar
   counters->l2.link_sectors += reply->link_sectors;
   counters->dram.read_sectors += reply->dram_reads;
   counters->dram.write_sectors += reply->dram_writes;
-  program->request_ticks += crossbar_request_ticks(crossbar, reply);
-  program->reply_ticks += crossbar_reply_ticks(crossbar, reply);
+  traffic_add(&program->traffic, program->config, reply);
 }
 
 void l1_receive(struct sm *sm) {
@@ -164,7 +162,7 @@ void l1_receive(struct sm *sm) {
   struct miss *miss = &l1->misses.all.items[reply->id];
   struct program *program = miss->program;
   uint64_t ready = reply->cycle + sm->config->l1.latency;
-  count_reply(program, l1->terminal->crossbar, reply);
+  count_reply(program, reply);
   program->requests_in_flight--;
   program->last_reply = max_u64(program->last_reply, ready);
   --*(reply->kind == REQUEST_READ ? &l1->reads : &l1->writes);

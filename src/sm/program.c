@@ -19,6 +19,7 @@ void program_destroy(struct program *program) {
   if (!program) return;
   free(program->ops);
   free(program->signals.items);
+  free(program->traffic.atomic_ticks);
   free(program->blames.list.items);
   free(program);
 }

@@ -9,6 +9,7 @@
 #define SM_PROGRAM_H
 
 #include "gpu/result.h"
+#include "memory/crossbar.h"
 
 /* What an instruction must enter in order to issue: a pipe, or one of these. */
 enum { GATE_MEMORY_QUEUE = PIPE_COUNT, GATE_NONE, GATE_COUNT };
@@ -72,7 +73,7 @@ struct program {
 
   struct counters counters; /* but for those that the ops' results add up to */
   uint64_t pipe_cycles[GATE_COUNT];
-  uint64_t request_ticks, reply_ticks; /* that the SMs' crossbar ports were busy */
+  struct traffic traffic;
   struct blames blames;
   uint64_t requests_in_flight, last_reply;
 };

@@ -195,14 +195,19 @@ void warp_issue(struct sm *sm, struct warp *warp, struct op *op, unsigned gate) 
   warp->program->counters.thread_instructions += count_bits(warp->step.mask);
   warp->accounted = now + 1;
   if (sm->is_observed)
-    observe_span(sm, warp,
-                 (struct warp_span){.until = now + 1,
-                                    .state = STALL_SELECTED,
-                                    .producer = NO_INSTRUCTION,
-                                    .mask = warp->step.mask,
-                                    .pipe = min_u32(gate, PIPE_COUNT),
-                                    .pipe_cycles = gate < PIPE_COUNT ? op->interval : 0,
-                                    .latency = gate == GATE_MEMORY_QUEUE ? 0 : op->latency});
+    observe_span(
+        sm, warp,
+        (struct warp_span){
+            .until = now + 1,
+            .state = STALL_SELECTED,
+            .producer = NO_INSTRUCTION,
+            .mask = warp->step.mask,
+            .pipe = min_u32(gate, PIPE_COUNT),
+            .pipe_delay = gate < PIPE_COUNT
+                              ? (uint32_t)(max_u64(now, warp->scheduler->pipe_free[gate]) - now)
+                              : 0,
+            .pipe_cycles = gate < PIPE_COUNT ? op->interval : 0,
+            .latency = gate == GATE_MEMORY_QUEUE ? 0 : op->latency});
   if (gate == GATE_MEMORY_QUEUE) {
     lsu_issue(sm, warp, op);
   } else {

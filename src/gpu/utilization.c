@@ -1,0 +1,65 @@
+/* How near a kernel came to each peak. */
+#include "gpu/launch.h"
+
+/* Sums whole numbers, so that the figures do not depend on how the SMs were dealt to shards. */
+#define SUM(total, launch, expression)                                                             \
+  uint64_t total = 0;                                                                              \
+  for (uint32_t shard = 0; shard < MAX_SHARDS; shard++) {                                          \
+    const struct program *program = (launch)->programs[shard];                                     \
+    if (program) total += (expression);                                                            \
+  }
+
+static double in_cycles(uint64_t ticks) { return (double)ticks / TICKS_PER_CYCLE; }
+
+/* The busiest of the SMs' ports and the clusters', in either direction. */
+static double crossbar_cycles(const struct launch *launch, const struct crossbar *crossbar,
+                              uint32_t sms) {
+  SUM(requests, launch, program->traffic.request_flits)
+  SUM(cluster_requests, launch, program->traffic.cluster_request_flits)
+  SUM(replies, launch, program->traffic.reply_flits)
+  uint64_t sm_ticks =
+      max_u64(requests * crossbar->request_flit_ticks, replies * crossbar->reply_flit_ticks);
+  uint64_t cluster_ticks = max_u64(cluster_requests * crossbar->cluster_request_flit_ticks,
+                                   replies * crossbar->cluster_reply_flit_ticks);
+  uint32_t clusters = launch->config->crossbar.clusters;
+  return fmax(in_cycles(sm_ticks) / sms, clusters ? in_cycles(cluster_ticks) / clusters : 0);
+}
+
+static double busiest_atomic_unit(const struct launch *launch, const struct counters *counters) {
+  uint64_t most = 0;
+  for (uint32_t slice = 0; slice < launch->config->l2.slices && counters->l2.atomic_sectors;
+       slice++) {
+    SUM(ticks, launch, program->traffic.atomic_ticks ? program->traffic.atomic_ticks[slice] : 0)
+    most = max_u64(most, ticks);
+  }
+  return in_cycles(most);
+}
+
+void find_utilization(const struct launch *launch, const struct crossbar *crossbar,
+                      struct kernel_result *result) {
+  if (result->active_cycles == 0) return;
+  const struct config *config = launch->config;
+  const struct counters *counters = &result->counters;
+  double sms = result->sms_used;
+  double schedulers = sms * config->sm.schedulers;
+  double slices = config->l2.slices;
+
+  double *busy = result->utilization; /* cycles of one unit, until they are divided at the end */
+  for (unsigned pipe = 0; pipe < PIPE_COUNT; pipe++) {
+    SUM(cycles, launch, program->pipe_cycles[pipe])
+    busy[pipe] = (double)cycles / (config->sm.shared_pipes & bit(pipe) ? sms : schedulers);
+  }
+  SUM(slice_ticks, launch, program->traffic.slice_ticks)
+  uint64_t dram_sectors = counters->dram.read_sectors + counters->dram.write_sectors;
+  busy[RESOURCE_ISSUE] =
+      (double)counters->warp_instructions * config->sm.issue_interval / schedulers;
+  busy[RESOURCE_L1] = (double)counters->l1.wavefronts * config->lsu.wavefront_cycles / sms;
+  busy[RESOURCE_CROSSBAR] = crossbar_cycles(launch, crossbar, result->sms_used);
+  busy[RESOURCE_L2] = in_cycles(slice_ticks) / slices;
+  busy[RESOURCE_L2_LINK] = in_cycles(counters->l2.link_sectors * crossbar->l2.link_ticks) / slices;
+  busy[RESOURCE_ATOMICS] = busiest_atomic_unit(launch, counters);
+  busy[RESOURCE_DRAM] = (double)dram_sectors * dram_sector_cycles(config) / slices;
+  busy[RESOURCE_BLOCK_LAUNCH] = (double)counters->blocks * config->gpu.block_interval;
+  for (unsigned resource = 0; resource < RESOURCE_COUNT; resource++)
+    busy[resource] /= (double)result->active_cycles;
+}
