@@ -1,7 +1,8 @@
-/* Each policy by itself, on a scheduler with two blocks of four warps, whose ages are their slots.
+/* First each policy by itself, on a scheduler with two blocks of four warps, whose ages are their
+ * slots.
  */
 #include "policy/registry.h"
-#include "support/support.h"
+#include "support/simulate.h"
 
 static const struct simt_policy *policy;
 static struct simt_scheduler scheduler;
@@ -125,9 +126,50 @@ START_TEST(every_policy_picks_an_eligible_warp) {
   }
 }
 
+/* ---- On a whole GPU ---- */
+
+static uint64_t cycles_of(const char *trace, const char *name, const char *more) {
+  return simulate_file(source_path("traces/scheduling/a100-slice.yaml"),
+                       until_test_ends(format_text("sm.scheduler=%s%s", name, more)),
+                       source_path(trace))
+      ->result.kernels.items[0]
+      .active_cycles;
+}
+
+START_TEST(a_cache_sensitive_trace_gives_the_papers_order) {
+  const char *trace = "traces/scheduling/cache-sensitive.txt";
+  uint64_t gto = cycles_of(trace, "gto", "");
+  ck_assert_uint_lt(gto * 103 / 100, cycles_of(trace, "lrr", ""));
+  ck_assert_uint_lt(cycles_of(trace, "ccws", "") * 2, gto);
+  /* Sixteen tables of 6 KiB fit in L1, and four warps are too few to hide its latency. */
+  uint64_t limited = cycles_of(trace, "swl", " policy.swl.warps=4");
+  ck_assert_uint_lt(limited * 2, gto);
+  ck_assert_uint_lt(limited, cycles_of(trace, "swl", " policy.swl.warps=1"));
+}
+
+/* 64 warps of 400 instructions on each SM, whose FP32 pipes take two a cycle. */
+START_TEST(every_policy_reaches_the_peak_on_a_compute_bound_trace) {
+  for (size_t i = 0; built_in_policies[i]; i++)
+    assert_near(cycles_of("traces/scheduling/compute-bound.txt", built_in_policies[i]->name, ""),
+                64 * 400 / 2.0, 0.03);
+}
+
+START_TEST(no_policy_deadlocks_at_barriers) {
+  const char *trace = "kernel k\ngrid 5\nblock 1024\nfor i in 6\n"
+                      "ld.global r1, [128 * (gid + 8192 * (i % 2))]\nfadd r0, r0, r1\n"
+                      "if warp > i\nbar\nend\nend\n";
+  for (size_t i = 0; built_in_policies[i]; i++) {
+    const char *choice = until_test_ends(
+        format_text("gpu.sms=1 policy.swl.warps=1 sm.scheduler=%s", built_in_policies[i]->name));
+    ck_assert_uint_eq(simulate_kernel("a100", choice, trace)->counters.warp_instructions,
+                      5 * (32 * 6 * 2 + 31 + 30 + 29 + 28 + 27 + 26));
+  }
+}
+
 TEST_MAIN("policy", simple_policies_pick_in_their_order,
           two_level_switches_groups_only_on_long_stalls,
           swl_admits_a_warp_when_an_older_one_reaches_a_barrier,
           ccws_holds_back_loads_while_a_warp_loses_its_lines,
           barrier_aware_hurries_the_block_that_waits_most, random_is_even_and_follows_its_seed,
-          every_policy_picks_an_eligible_warp)
+          every_policy_picks_an_eligible_warp, a_cache_sensitive_trace_gives_the_papers_order,
+          every_policy_reaches_the_peak_on_a_compute_bound_trace, no_policy_deadlocks_at_barriers)

@@ -55,8 +55,8 @@ daemons="$daemons $!"
 eventually 'sinfo --noheader --format=%t | grep -qx idle'
 
 # A name that a shell would misread, a refused launch among the points, and two inputs.
-cp "$SOURCE_DIR/traces/sum.txt" "it's \$(a) sum.txt"
-cp "$SOURCE_DIR/traces/sum.txt" sum.txt
+cp "$SOURCE_DIR/traces/examples/sum.txt" "it's \$(a) sum.txt"
+cp "$SOURCE_DIR/traces/examples/sum.txt" sum.txt
 set -- sweep --config a100 --over B=128..2048:x2 --over scheduler=lrr,gto ./*sum.txt --csv
 simt-sim "$@" >plain.csv
 exits 0 simt-sim "$@" --slurm=3 --store store

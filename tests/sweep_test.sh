@@ -49,7 +49,7 @@ sweep --over B=4096,32 --output result.csv chain.txt
 contains out 'refused: '
 contains out 'Speed-ups are against B=32'
 contains result.csv 'chain.txt,4096,refused,'
-exits 1 simt-sim sweep --config teaching --over N=1/0,1 --csv chain.txt
+exits 2 simt-sim sweep --config teaching --over N=1/0,1 --csv chain.txt
 equal "$(column status)" 'error ok'
 contains err '1 of 2 points failed'
 rm -r cache

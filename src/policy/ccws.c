@@ -90,7 +90,7 @@ const struct simt_policy ccws_policy = {
     .state_size = sizeof(struct state),
     .settings = {{"throttle", "How strongly lost lines raise a score", 8, 0, 1000},
                  {"base_score", "Score of a warp that loses nothing", 100, 1, 10000},
-                 {"victim_tags", "Lost lines that a warp remembers", 64, 1, MAX_VICTIM_TAGS}},
+                 {"victim_tags", "Lost lines that a warp remembers", 128, 1, MAX_VICTIM_TAGS}},
     .counters = {"lost_locality"},
     .pick = pick,
     .on_start = on_start,
