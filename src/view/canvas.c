@@ -6,6 +6,11 @@
 
 enum { TICK_COLUMNS = 10 };
 
+uint64_t canvas_overlap(const struct canvas *canvas, uint64_t from, uint64_t until) {
+  from = max_u64(from, canvas->from);
+  return max_u64(min_u64(until, canvas->until), from) - from;
+}
+
 void canvas_fill(struct canvas *canvas, uint64_t from, uint64_t until, struct symbol symbol) {
   from = max_u64(from, canvas->from);
   until = min_u64(until, canvas->until);
@@ -15,7 +20,7 @@ void canvas_fill(struct canvas *canvas, uint64_t from, uint64_t until, struct sy
     canvas->row[column] = symbol;
 }
 
-uint64_t canvas_count(const struct canvas *canvas, uint64_t from, uint64_t until,
+void canvas_count(const struct canvas *canvas, uint64_t from, uint64_t until,
                       uint64_t *totals) {
   from = max_u64(from, canvas->from);
   until = min_u64(until, canvas->until);
@@ -25,7 +30,6 @@ uint64_t canvas_count(const struct canvas *canvas, uint64_t from, uint64_t until
     totals[column] += end - cycle;
     cycle = end;
   }
-  return from < until ? until - from : 0;
 }
 
 /* The nearest of the six levels that each of red, green and blue has in a 256-colour terminal. */

@@ -21,11 +21,14 @@ struct canvas {
   uint32_t legend_count;
 };
 
+/* How many of the cycles [from, until) are shown. */
+uint64_t canvas_overlap(const struct canvas *canvas, uint64_t from, uint64_t until);
+
 /* Sets the columns that the cycles [from, until) touch. */
 void canvas_fill(struct canvas *canvas, uint64_t from, uint64_t until, struct symbol symbol);
 
-/* Adds to each column's total how many of the cycles [from, until) it has, and returns the sum. */
-uint64_t canvas_count(const struct canvas *canvas, uint64_t from, uint64_t until, uint64_t *totals);
+/* Adds to each column's total how many of the cycles [from, until) it has. */
+void canvas_count(const struct canvas *canvas, uint64_t from, uint64_t until, uint64_t *totals);
 
 /* Prints and clears the row. The meanings of its symbols go into the legend. */
 void canvas_print_row(struct canvas *canvas, const char *label, const char *note);

@@ -1,6 +1,7 @@
 /* Picks the cycles to show, and says in words what happens in them. */
 #include "view/timeline.h"
 
+#include "report/code.h"
 #include "report/metrics.h"
 
 #include <inttypes.h>
@@ -10,7 +11,7 @@ enum {
   SEARCHED_CYCLES = 10000, /* how far the default window may be from the kernel's start */
   LEAD_IN = 256,           /* recorded before the window: its issues may still hold a pipe */
   SHARE_WIDTH = 5,         /* " 100%" */
-  OTHER_LINES = 12,        /* the heading, ruler and legend */
+  OTHER_LINES = 16,        /* the heading, ruler and legend */
   DEFAULT_ROW_LIMIT = 1000
 };
 
@@ -79,8 +80,7 @@ static const struct warp_span *worst_wait(const struct timeline *timeline, enum 
       totals = allocate(kernel->instruction_count, sizeof *totals);
     }
     if (span->warp.kernel != worst->warp.kernel) continue;
-    totals[span->instruction] +=
-        min_u64(span->until, canvas->until) - max_u64(span->from, canvas->from);
+    totals[span->instruction] += canvas_overlap(canvas, span->from, span->until);
     if (totals[span->instruction] > totals[worst->instruction]) worst = span;
   }
   free(totals);
@@ -95,7 +95,44 @@ static void print_instruction(const struct timeline *timeline, const char *role,
                     format_text("  %s line %u: %s", role, instruction->line, instruction->text));
 }
 
-static void print_heading(const struct timeline *timeline, const uint64_t cycles_in[STALL_COUNT]) {
+/* Where the shown part of the window went. */
+struct totals {
+  uint64_t warp_cycles, cycles_in[STALL_COUNT];
+  uint64_t busy[MAX_SCHEDULERS][PIPE_COUNT + 1]; /* each pipe, then the issue slot */
+};
+
+static struct totals add_up(const struct timeline *timeline) {
+  const struct canvas *canvas = &timeline->canvas;
+  struct totals totals = {0};
+  FOR_EACH_RECORDED (span, timeline->recording) {
+    if (!(timeline->schedulers & bit(span->warp.scheduler))) continue;
+    uint64_t cycles = canvas_overlap(canvas, span->from, span->until);
+    totals.warp_cycles += cycles;
+    totals.cycles_in[span->state] += cycles;
+    if (span->state != STALL_SELECTED) continue;
+    uint64_t *busy = totals.busy[span->warp.scheduler];
+    busy[span->pipe] += canvas_overlap(canvas, span->from, span->from + span->pipe_cycles);
+    busy[PIPE_COUNT] += cycles;
+  }
+  return totals;
+}
+
+static void print_busiest_unit(const struct canvas *canvas, const struct totals *totals) {
+  uint32_t busiest = PIPE_COUNT;
+  uint64_t most = 0;
+  for (uint32_t unit = PIPE_COUNT + 1; unit--;) {
+    for (uint32_t scheduler = 0; scheduler < MAX_SCHEDULERS; scheduler++) {
+      if (totals->busy[scheduler][unit] <= most) continue;
+      most = totals->busy[scheduler][unit];
+      busiest = unit;
+    }
+  }
+  fprintf(canvas->stream, "The busiest unit, the %s %s, works %.0f%% of the time\n",
+          busiest == PIPE_COUNT ? "issue" : pipe_names[busiest],
+          busiest == PIPE_COUNT ? "slot" : "pipe", 100 * ratio(most, canvas->until - canvas->from));
+}
+
+static void print_heading(const struct timeline *timeline, const struct totals *totals) {
   const struct canvas *canvas = &timeline->canvas;
   const struct watch *watch = &timeline->recording->watch;
   canvas_print_line(canvas, format_text("%s on %s", watch->kernels.items[watch->kernel]->name,
@@ -105,20 +142,17 @@ static void print_heading(const struct timeline *timeline, const uint64_t cycles
   if (canvas->scale > 1) fprintf(canvas->stream, ", %" PRIu64 " to a column", canvas->scale);
   fputs(watch->reached_limit ? " (no more is recorded)\n" : "\n", canvas->stream);
 
-  uint64_t total = 0;
-  enum stall commonest = STALL_SELECTED;
-  for (enum stall state = 0; state < STALL_COUNT; state++) {
-    total += cycles_in[state];
-    if (cycles_in[state] > cycles_in[commonest]) commonest = state;
-  }
-  canvas_print_line(canvas, format_text("For %.0f%% of this time a warp %s",
-                                        100 * ratio(cycles_in[commonest], total),
-                                        state_symbols[commonest].meaning));
+  print_busiest_unit(canvas, totals);
+  enum stall commonest = main_stall(totals->cycles_in);
+  if (!totals->cycles_in[commonest]) return;
+  canvas_print_line(canvas,
+                    format_text("For %.0f%% of its time a warp %s",
+                                100 * ratio(totals->cycles_in[commonest], totals->warp_cycles),
+                                state_symbols[commonest].meaning));
   const struct warp_span *worst = worst_wait(timeline, commonest);
   print_instruction(timeline, "mostly at", worst->warp.kernel, worst->instruction);
   if (worst->producer != NO_INSTRUCTION)
     print_instruction(timeline, "      for", worst->warp.kernel, worst->producer);
-  fputc('\n', canvas->stream);
 }
 
 struct symbol symbol_of(const struct timeline *timeline, const struct warp_span *span) {
@@ -137,24 +171,18 @@ bool timeline_print(FILE *stream, const struct recording *recording,
       .recording = recording,
       .config = config,
       .schedulers = options->has_sub_core ? 1U << options->sub_core : UINT32_MAX,
-      .row_limit = options->height ? max_u32(options->height, 2 * OTHER_LINES) - OTHER_LINES
+      .row_limit = options->height ? max_u32(options->height, OTHER_LINES + 8) - OTHER_LINES
                                    : DEFAULT_ROW_LIMIT};
   choose_cycles(&timeline, options);
 
-  uint64_t cycles_in[STALL_COUNT] = {0};
-  uint64_t by_column[MAX_CANVAS_WIDTH] = {0};
-  bool is_empty = true;
-  FOR_EACH_RECORDED (span, recording) {
-    if (!timeline.canvas.columns || !is_shown(&timeline, span)) continue;
-    cycles_in[span->state] += canvas_count(&timeline.canvas, span->from, span->until, by_column);
-    is_empty = false;
-  }
-  if (is_empty)
+  struct totals totals = add_up(&timeline);
+  if (!totals.warp_cycles)
     return fail(error, SIMT_BAD_USAGE,
                 "no warp ran on %sSM %u in those cycles; try other ones, or --cycles all",
                 options->has_sub_core ? "that sub-core of " : "", recording->watch.observer.sm);
 
-  print_heading(&timeline, cycles_in);
+  print_heading(&timeline, &totals);
+  fputc('\n', stream);
   canvas_print_ruler(&timeline.canvas);
   if (options->by_instruction)
     print_instruction_rows(&timeline);

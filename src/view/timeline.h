@@ -37,8 +37,8 @@ struct timeline {
 };
 
 static inline bool is_shown(const struct timeline *timeline, const struct warp_span *span) {
-  return timeline->schedulers >> span->warp.scheduler & 1 && span->until > timeline->canvas.from &&
-         span->from < timeline->canvas.until;
+  return timeline->schedulers & bit(span->warp.scheduler) &&
+         canvas_overlap(&timeline->canvas, span->from, span->until);
 }
 
 /* Runs the body for each recorded span, slot by slot. */

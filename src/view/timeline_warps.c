@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 
-/* In a column of many cycles, an issue shows if a warp issued at least once in this many. */
 enum { VISIBLE_ISSUE_INTERVAL = 32 };
 
 static const char warp_letters[SIMT_MAX_WARPS + 1] =
@@ -63,7 +62,8 @@ static struct symbol warp_symbol(uint32_t row) {
   return (struct symbol){warp_letters[row], warp_colours[row % LENGTH(warp_colours)], NULL};
 }
 
-/* A column shows an issue if there are enough, and otherwise its longest stall. */
+/* A column shows an issue if it has one, and otherwise its longest stall. Where issues would then
+ * hide most stalls, a column needs one in every VISIBLE_ISSUE_INTERVAL cycles. */
 static void print_warp(struct timeline *timeline, const struct sub_core *core, uint32_t row) {
   struct canvas *canvas = &timeline->canvas;
   uint64_t(*cycles_in)[MAX_CANVAS_WIDTH] = allocate(STALL_COUNT, sizeof *cycles_in);
@@ -72,8 +72,13 @@ static void print_warp(struct timeline *timeline, const struct sub_core *core, u
     if (span->state == STALL_SELECTED)
       canvas_fill(canvas, span->from, span->until, symbol_of(timeline, span));
   }
+  uint32_t with_issue = 0;
+  for (uint32_t column = 0; column < canvas->columns; column++)
+    with_issue += cycles_in[STALL_SELECTED][column] > 0;
+  uint64_t needed =
+      2 * with_issue > canvas->columns ? divide_up(canvas->scale, VISIBLE_ISSUE_INTERVAL) : 1;
   for (uint32_t column = 0; column < canvas->columns; column++) {
-    if (cycles_in[STALL_SELECTED][column] * VISIBLE_ISSUE_INTERVAL >= canvas->scale) continue;
+    if (cycles_in[STALL_SELECTED][column] >= needed) continue;
     enum stall longest = STALL_SELECTED;
     for (enum stall state = 0; state < STALL_COUNT; state++)
       if (cycles_in[state][column] > cycles_in[longest][column]) longest = state;
@@ -158,9 +163,10 @@ static void print_sub_core(struct timeline *timeline, const struct sub_core *cor
 static void print_notes(const struct timeline *timeline, uint64_t part_counts, uint32_t left_out) {
   FILE *stream = timeline->canvas.stream;
   uint32_t lanes = timeline->config->sm.warp_size;
-  fprintf(stream, "%-*s%s\n", LABEL_WIDTH, "units",
+  fprintf(stream, "%-*s%s\n", LABEL_WIDTH, "0 b2.w3", "row 0 starts with warp 3 of block 2");
+  fprintf(stream, "%-*s%s\n", LABEL_WIDTH, "issue, pipe",
           timeline->canvas.scale > 1 ? "0-9 tenths of the time busy   # all of it"
-                                     : "which row's warp is there, and the share busy");
+                                     : "the row whose warp is there");
   if (part_counts & bit(2))
     fprintf(stream, "%-*sa lanes 0-%u enter the pipe   b lanes %u-%u\n", LABEL_WIDTH, "half",
             lanes / 2 - 1, lanes / 2, lanes - 1);
