@@ -33,6 +33,11 @@ void recording_free(struct recording *recording);
   for (const struct warp_span *span = (slot)->spans.items;                                         \
        span && span < (slot)->spans.items + (slot)->spans.count; span++)
 
+/* Runs the body for each recorded span, slot by slot. */
+#define FOR_EACH_RECORDED(span, recording)                                                         \
+  for (size_t slot_ = 0; slot_ < (recording)->slots.count; slot_++)                                \
+    FOR_EACH_SPAN (span, &(recording)->slots.items[slot_])
+
 static inline const struct instruction *span_instruction(const struct recording *recording,
                                                          const struct warp_span *span) {
   return watched_instruction(&recording->watch, span->warp.kernel, span->instruction);

@@ -41,11 +41,6 @@ static inline bool is_shown(const struct timeline *timeline, const struct warp_s
          canvas_overlap(&timeline->canvas, span->from, span->until);
 }
 
-/* Runs the body for each recorded span, slot by slot. */
-#define FOR_EACH_RECORDED(span, recording)                                                         \
-  for (size_t slot_ = 0; slot_ < (recording)->slots.count; slot_++)                                \
-    FOR_EACH_SPAN (span, &(recording)->slots.items[slot_])
-
 struct symbol symbol_of(const struct timeline *timeline, const struct warp_span *span);
 
 /* Both go on to a note on how to read the rows, after the legend. */

@@ -1,0 +1,30 @@
+#!/bin/sh
+# The HTML page in a real browser.
+# shellcheck source=tests/support/support.sh
+. "$SOURCE_DIR/tests/support/support.sh"
+command -v chromium >/dev/null || skip "chromium is missing"
+command -v python3 >/dev/null || skip "python3 is missing"
+latency=$SOURCE_DIR/traces/lessons/latency.txt
+
+exits 0 simt-sim --config g80 --param W=3 --html three.html "$latency"
+exits 0 simt-sim --config g80 --param W=6 --html pair.html --beside three.html "$latency"
+
+cat >'<i>.txt' <<'END'
+kernel </script><b>
+fadd r0, r0, r1
+kernel <!-- <script>
+block 64
+ld.global r0, [4 * (tid<16)]
+END
+exits 0 simt-sim --config teaching --label '<img src=x>' --html markup.html '<i>.txt'
+
+# More kernels, blocks and spans than a page holds.
+for kernel in $(seq 130); do
+  printf 'kernel step%d\ngrid %d\nfadd r0, r0, r1\nfadd r0, r0, r1\n' "$kernel" $((130 + kernel))
+done >many.txt
+exits 0 simt-sim --config teaching --html many.html many.txt
+[ "$(wc -c <many.html)" -lt 2500000 ] || fail "the page is too large"
+
+exits 0 simt-sim --config g80 --sm 5 --html idle.html "$latency"
+
+PYTHONPATH=$SOURCE_DIR/tests/support python3 -B "$SOURCE_DIR/tests/page_checks.py"
