@@ -21,7 +21,7 @@ contains out "fma         0011112222 100%"
 
 exits 0 simt-sim timeline --config g80 --param W=1 --instructions "$lessons/latency.txt"
 contains out "b0.w0       FeeeeeeeeeeeeeeeeeeeeeeE      "
-contains out "b0.w0        -----------------------Feeeeeeeeeeeee ffma r0, r0, r1, r2"
+contains out "b0.w0        -----------------------Feeeeeeeeeeeeeeeee ffma r0, r0, r1, r2"
 
 exits 0 simt-sim timeline --config a100 "$lessons/halves.txt"
 contains out "sub-core 3"
@@ -63,6 +63,7 @@ repeat 1 + bid % 3
   rcp r6, r6
 end
 st.global [x + 4 * gid], r2
+sync
 kernel "second" \ one
 grid 3
 stream 1

@@ -20,8 +20,7 @@ void canvas_fill(struct canvas *canvas, uint64_t from, uint64_t until, struct sy
     canvas->row[column] = symbol;
 }
 
-void canvas_count(const struct canvas *canvas, uint64_t from, uint64_t until,
-                      uint64_t *totals) {
+void canvas_count(const struct canvas *canvas, uint64_t from, uint64_t until, uint64_t *totals) {
   from = max_u64(from, canvas->from);
   until = min_u64(until, canvas->until);
   for (uint64_t cycle = from; cycle < until;) {

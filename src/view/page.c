@@ -54,6 +54,7 @@ struct page *page_start(const struct view_options *options, const struct config 
     page_free(page);
     return NULL;
   }
+  page->recording.watch.joins_contention = true;
   add_observer(run, &page->recording.watch.observer);
   add_observer(run, &page->placements.observer);
   return page;
@@ -136,15 +137,15 @@ static void write_warps(FILE *stream, const struct recording *recording, struct 
   }
 }
 
-static void write_timeline(FILE *stream, const struct recording *recording) {
+static void write_timeline(FILE *stream, const struct recording *recording, uint64_t cycles) {
   const struct watch *watch = &recording->watch;
   struct sites sites = {watch, json_array(), json_object()};
   fprintf(stream,
-          "{\"sm\":%u,\"kernel\":%u,\"origin\":%" PRIu64 ",\"from\":%" PRIu64 ",\"until\":%" PRIu64
-          ",\"reached_limit\":%s,\"warps\":[",
-          watch->observer.sm, watch->kernel, watch->origin, watch->window.from,
+          "{\"sm\":%u,\"kernel\":%u,\"from\":%" PRIu64 ",\"until\":%" PRIu64
+          ",\"is_cut\":%s,\"warps\":[",
+          watch->observer.sm, watch->kernel, watch->window.from,
           max_u64(recording->until, watch->origin) - watch->origin,
-          watch->reached_limit ? "true" : "false");
+          watch->until < cycles ? "true" : "false");
   write_warps(stream, recording, &sites);
   fputs("],\"sites\":", stream);
   write_json(stream, sites.list);
@@ -162,7 +163,7 @@ static void write_runs(FILE *stream, const struct page *page, const struct simul
   fputs(",\"placements\":", stream);
   placements_write(&page->placements, simulation->result.cycles, stream);
   fputs(",\"timeline\":", stream);
-  write_timeline(stream, &page->recording);
+  write_timeline(stream, &page->recording, simulation->result.cycles);
   fputs("}" RUN_END, stream);
 }
 

@@ -159,17 +159,18 @@ static json_t *launches_of(const struct simulation *simulation) {
 
 static json_t *chip_of(const struct config *config) {
   json_t *states = json_array(), *pipes = json_array(), *resources = json_object();
-  for (size_t i = 0; i < STALL_COUNT; i++)
-    json_array_append_new(states, json_pack("{ss ss# ss ss}", "name", stall_labels[i].name,
-                                            "letter", &state_symbols[i].letter, 1, "meaning",
+  for (enum stall i = 0; i <= STALL_CONTENDING; i++)
+    json_array_append_new(states, json_pack("{ss ss# ss ss}", "name", state_name(i), "letter",
+                                            &state_symbols[i].letter, 1, "meaning",
                                             state_symbols[i].meaning, "colour",
                                             words_of("#%06x", state_symbols[i].colour).text));
   for (size_t i = 0; i < PIPE_COUNT; i++) json_array_append_new(pipes, json_string(pipe_names[i]));
   for (enum resource i = 0; i < RESOURCE_COUNT; i++)
     json_object_set_new(resources, resource_labels[i].name, json_string(resource_words(i)));
-  return json_pack("{si si si si so so so}", "sms", config->gpu.sms, "schedulers",
-                   config->sm.schedulers, "warp_size", config->sm.warp_size, "max_warps",
-                   config->sm.max_warps, "states", states, "pipes", pipes, "resources", resources);
+  return json_pack("{si si si si si so so so}", "sms", config->gpu.sms, "schedulers",
+                   config->sm.schedulers, "issue_interval", config->sm.issue_interval, "warp_size",
+                   config->sm.warp_size, "max_warps", config->sm.max_warps, "states", states,
+                   "pipes", pipes, "resources", resources);
 }
 
 json_t *page_report(const struct simulation *simulation, size_t chosen) {

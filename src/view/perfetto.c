@@ -97,7 +97,7 @@ static void write_state(struct perfetto *perfetto, const struct warp_span *span)
   FILE *stream = perfetto->stream;
   const char *text = quoted_instruction(perfetto, span->warp.kernel, span->instruction);
   begin_slice(stream, SM_PROCESS, FIRST_SLOT_THREAD + span->warp.slot, span->from, span->until);
-  write_field(stream, "\"", stall_labels[span->state].name);
+  write_field(stream, "\"", state_name(span->state));
   write_field(stream, "\",\"args\":{\"instruction\":", text);
   if (span->producer != NO_INSTRUCTION)
     write_field(stream,
@@ -122,15 +122,15 @@ static void end_warp(struct perfetto *perfetto, const struct warp_span *last) {
           SM_PROCESS, FIRST_SLOT_THREAD + last->warp.slot, last->until);
 }
 
-static void on_span(void *view, const struct warp_span *span) {
+static bool on_span(void *view, const struct warp_span *span) {
   struct perfetto *perfetto = view;
   struct warp_span *pending = &perfetto->pending[span->warp.slot];
   if (!pending->until) {
     name_track(perfetto, SM_PROCESS, FIRST_SLOT_THREAD + span->warp.slot,
                format_text("scheduler %u, slot %u", span->warp.scheduler, span->warp.slot));
     begin_warp(perfetto, span);
-  } else if (span_join(pending, span)) {
-    return;
+  } else if (watch_join(&perfetto->watch, pending, span)) {
+    return false;
   } else if (is_same_warp(&pending->warp, &span->warp)) {
     write_state(perfetto, pending);
   } else {
@@ -138,6 +138,7 @@ static void on_span(void *view, const struct warp_span *span) {
     begin_warp(perfetto, span);
   }
   *pending = *span;
+  return true;
 }
 
 /* Accesses in flight overlap freely, so they are asynchronous spans. */
@@ -192,6 +193,7 @@ struct perfetto *perfetto_start(FILE *stream, struct window window, const struct
       .config = config,
       .watch = {.window = window,
                 .span_limit = window.until ? UINT64_MAX : DEFAULT_SPAN_LIMIT,
+                .joins_contention = true,
                 .view = perfetto,
                 .on_span = on_span,
                 .on_memory = on_memory},

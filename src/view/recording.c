@@ -6,12 +6,15 @@ static struct recorded_slot *slot_of(struct recording *recording, const struct w
   return &recording->slots.items[warp->slot];
 }
 
-static void record_span(void *view, const struct warp_span *span) {
+static bool record_span(void *view, const struct warp_span *span) {
   struct recording *recording = view;
   struct recorded_slot *slot = slot_of(recording, &span->warp);
-  if (!slot->spans.count || !span_join(&slot->spans.items[slot->spans.count - 1], span))
-    LIST_APPEND(slot->spans, *span);
   recording->until = max_u64(recording->until, span->until);
+  if (slot->spans.count &&
+      watch_join(&recording->watch, &slot->spans.items[slot->spans.count - 1], span))
+    return false;
+  LIST_APPEND(slot->spans, *span);
+  return true;
 }
 
 static void record_memory(void *view, const struct warp_id *warp, uint32_t instruction,

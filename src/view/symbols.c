@@ -2,7 +2,7 @@
 
 enum { GREEN = 0x35b872 };
 
-const struct symbol state_symbols[STALL_COUNT] = {
+const struct symbol state_symbols[STALL_CONTENDING + 1] = {
     [STALL_SELECTED] = {'#', GREEN, "issues"},
     [STALL_NOT_SELECTED] = {'r', 0xc4ecb8, "is ready, but is not picked"},
     [STALL_WAIT] = {'-', 0xf8dc82, "waits for a fixed latency"},
@@ -18,6 +18,7 @@ const struct symbol state_symbols[STALL_COUNT] = {
     [STALL_IMC_MISS] = {'c', 0xb4aa70, "waits for a constant"},
     [STALL_DISPATCH] = {'d', 0xd8b08a, "waits for dispatch"},
     [STALL_DRAIN] = {'_', 0xd0d4da, "waits for its last results"},
+    [STALL_CONTENDING] = {'t', 0xfbcfa4, "waits its turn at a busy pipe"},
 };
 
 const struct symbol issue_symbols[OP_CLASS_COUNT] = {

@@ -10,8 +10,16 @@ struct symbol {
   const char *meaning;
 };
 
+/* At a busy pipe, a warp may change in every cycle between waiting for the pipe and being passed
+ * over. The views of long stretches show that as one more state. */
+#define STALL_CONTENDING STALL_COUNT
+
+static inline const char *state_name(enum stall state) {
+  return state == STALL_CONTENDING ? "contending" : stall_labels[state].name;
+}
+
 /* A stall has a small letter, and an issue the capital of its instruction's class. */
-extern const struct symbol state_symbols[STALL_COUNT];
+extern const struct symbol state_symbols[STALL_CONTENDING + 1];
 extern const struct symbol issue_symbols[OP_CLASS_COUNT];
 
 /* A narrow pipe takes a warp in equal parts, one a cycle. */

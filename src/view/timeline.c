@@ -112,7 +112,8 @@ static struct totals add_up(const struct timeline *timeline) {
     if (span->state != STALL_SELECTED) continue;
     uint64_t *busy = totals.busy[span->warp.scheduler];
     busy[span->pipe] += canvas_overlap(canvas, span->from, span->from + span->pipe_cycles);
-    busy[PIPE_COUNT] += cycles;
+    busy[PIPE_COUNT] +=
+        canvas_overlap(canvas, span->from, span->from + timeline->config->sm.issue_interval);
   }
   return totals;
 }

@@ -117,8 +117,9 @@ static void print_issue_slot(struct timeline *timeline, const struct sub_core *c
   FOR_EACH_ISSUE (span, row, core)
     canvas_fill(canvas, span->from, span->from + span->pipe_cycles, feeding);
   FOR_EACH_ISSUE (span, row, core) {
-    canvas_fill(canvas, span->from, span->until, warp_symbol(row));
-    canvas_count(canvas, span->from, span->until, busy);
+    uint64_t until = span->from + timeline->config->sm.issue_interval;
+    canvas_fill(canvas, span->from, until, warp_symbol(row));
+    canvas_count(canvas, span->from, until, busy);
   }
   print_unit(canvas, "issue", busy);
 }

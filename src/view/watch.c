@@ -64,8 +64,8 @@ static bool on_span(void *context, const struct warp_span *span) {
   struct warp_span inside = *span;
   inside.from = max_u64(span->from, watch->from);
   inside.until = min_u64(span->until, watch->until);
-  watch->on_span(watch->view, &inside);
-  if (++watch->span_count == watch->span_limit && watch->latest + 1 < watch->until) {
+  if (watch->on_span(watch->view, &inside) && ++watch->span_count == watch->span_limit &&
+      watch->latest + 1 < watch->until) {
     watch->until = watch->latest + 1;
     watch->reached_limit = true;
   }
@@ -83,6 +83,22 @@ static void on_warp_end(void *context, const struct warp_id *warp, uint64_t star
   (void)warp, (void)start;
   struct watch *watch = context;
   if (watch->has_sm && end < watch->until) watch->open_warps--;
+}
+
+bool watch_join(const struct watch *watch, struct warp_span *span, const struct warp_span *next) {
+  if (span->state == STALL_SELECTED || span->until != next->from ||
+      span->instruction != next->instruction || span->producer != next->producer ||
+      !is_same_warp(&span->warp, &next->warp))
+    return false;
+  if (span->state != next->state) {
+    uint64_t contention = bit(STALL_NOT_SELECTED) | bit(STALL_MATH_PIPE_THROTTLE) |
+                          bit(STALL_DISPATCH) | bit(STALL_CONTENDING);
+    if (!watch->joins_contention || (bit(span->state) | bit(next->state)) & ~contention)
+      return false;
+    span->state = STALL_CONTENDING;
+  }
+  span->until = next->until;
+  return true;
 }
 
 bool watch_start(struct watch *watch, const struct config *config, struct simt_error *error) {

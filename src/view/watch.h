@@ -2,14 +2,17 @@
 #ifndef VIEW_WATCH_H
 #define VIEW_WATCH_H
 
+#include "view/symbols.h"
 #include "view/views.h"
 
 struct watch {
   /* The view fills these in before watch_start(). Times are cut to the window. */
   struct window window;
-  uint64_t span_limit; /* the window ends early after about this many */
+  uint64_t span_limit;   /* the window ends early after about this many */
+  bool joins_contention; /* into STALL_CONTENDING */
   void *view;
-  void (*on_span)(void *view, const struct warp_span *span);
+  /* Returns false if the span was joined to the one before, and so does not count. */
+  bool (*on_span)(void *view, const struct warp_span *span);
   void (*on_memory)(void *view, const struct warp_id *warp, uint32_t instruction, uint64_t issued,
                     uint64_t done);
 
@@ -51,12 +54,6 @@ static inline bool is_same_warp(const struct warp_id *a, const struct warp_id *b
 }
 
 /* Lengthens `span` by `next`, if that is more of the same stall. */
-static inline bool span_join(struct warp_span *span, const struct warp_span *next) {
-  bool same = span->state == next->state && span->state != STALL_SELECTED &&
-              span->instruction == next->instruction && span->producer == next->producer &&
-              span->until == next->from && is_same_warp(&span->warp, &next->warp);
-  if (same) span->until = next->until;
-  return same;
-}
+bool watch_join(const struct watch *watch, struct warp_span *span, const struct warp_span *next);
 
 #endif

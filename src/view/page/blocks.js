@@ -1,19 +1,20 @@
 // Blocks on SMs over the whole run: each one, or how full each SM is if there are too many.
 "use strict";
 
-const BLOCK_COLOURS = ["#4f86d9", "#ee9a4d", "#4cb583", "#d970a3", "#9181e0", "#cdb53a"];
+const BLOCK_COLOURS = ["#6fa0e8", "#f0a45c", "#5cc091", "#e386b3", "#a395ea", "#d4be4a"];
+const blockColour = (number) => BLOCK_COLOURS[number % BLOCK_COLOURS.length];
 const KERNEL_STRIP = 24;
 const CURVE_HEIGHT = 56;
 
-// Gives each block the lowest lane of its SM that is free. Returns each SM's lanes.
-function blockLanes(numbers, smCount) {
+// Gives each block the lowest lane of its SM that is free. The last SMs, if unused, are left out.
+function blockLanes(numbers) {
   const blocks = [];
   for (let i = 0; i < numbers.length; i += 5) {
     const [kernel, sm, index, from, until] = numbers.slice(i, i + 5);
     blocks.push({ kernel, sm, index, from, until });
   }
   blocks.sort((a, b) => a.from - b.from || a.index - b.index);
-  const sms = Array.from({ length: smCount }, () => []);
+  const sms = Array.from({ length: 1 + largest(blocks.map(({ sm }) => sm)) }, () => []);
   for (const block of blocks) {
     const lane = sms[block.sm].find(({ spans }) => spans.at(-1).until <= block.from);
     if (lane) lane.spans.push(block);
@@ -39,9 +40,12 @@ class BlockChart extends TimeChart {
   constructor(run, zoom) {
     super(zoom, "The blocks on each SM over time");
     this.run = run;
-    this.smCount = run.report.chip.sms;
     this.data = { ...run.placements };
-    if (this.data.blocks) Object.assign(this.data, blockLanes(this.data.blocks, this.smCount));
+    if (this.data.blocks) Object.assign(this.data, blockLanes(this.data.blocks));
+    this.smCount = (this.data.sms ?? this.data.tenths).length;
+    const names = [...new Set(run.report.launches.map(([name]) => name))];
+    const numbers = new Map(names.map((name, number) => [name, number]));
+    this.kernelColours = run.report.launches.map(([name]) => blockColour(numbers.get(name)));
     this.resident = residentRow(this.data);
     this.peak = largest(this.resident.spans.map(({ count }) => count));
     this.perSm = this.data.blocks ? largest(this.data.sms.map((lanes) => lanes.length))
@@ -53,7 +57,7 @@ class BlockChart extends TimeChart {
   }
 
   get waveSize() {
-    return this.run.kernel.occupancy.blocks_per_sm * this.smCount;
+    return this.run.kernel.occupancy.blocks_per_sm * this.run.report.chip.sms;
   }
 
   drawLabels() {
@@ -61,7 +65,7 @@ class BlockChart extends TimeChart {
     this.text("kernel", 0, RULER_HEIGHT + KERNEL_STRIP / 2);
     this.text("resident blocks", 0, curve);
     this.text(`at most ${grouped(Math.round(this.peak))}`, 0, curve + 16, { colour: FAINT });
-    for (let sm = 0; sm < this.smCount; sm += roundStep(28 / this.smHeight))
+    for (let sm = 0; sm < this.smCount; sm += roundStep(22 / this.smHeight))
       this.text(`SM ${sm}`, 0, this.top + sm * this.smHeight + Math.min(12, this.smHeight / 2));
   }
 
@@ -76,7 +80,7 @@ class BlockChart extends TimeChart {
           this.text(shortened(text, width / 9), x + 5, RULER_HEIGHT + KERNEL_STRIP / 2);
       };
       strip("#e3e7ec", start, active, "launch cost");
-      strip(`${BLOCK_COLOURS[index % BLOCK_COLOURS.length]}99`, active, end, name);
+      strip(this.kernelColours[index], active, end, name);
     });
   }
 
@@ -95,12 +99,12 @@ class BlockChart extends TimeChart {
     const byWave = this.run.report.kernel_count === 1;
     this.data.sms.forEach((lanes, sm) => lanes.forEach((lane, row) => {
       for (const block of spansIn(lane, this.zoom.from, this.zoom.until)) {
-        const colour = byWave ? Math.floor(block.index / this.waveSize) : block.kernel;
+        const colour = byWave ? blockColour(Math.floor(block.index / this.waveSize))
+                              : this.kernelColours[block.kernel] ?? FAINT;
         const x = this.x(block.from);
         const y = this.top + sm * this.smHeight + row * height;
         const width = this.x(block.until) - x;
-        this.fill(BLOCK_COLOURS[colour % BLOCK_COLOURS.length], x, y, width - (width > 6),
-                  height - (height > 4));
+        this.fill(colour, x, y, width - (width > 6), height - (height > 4));
         if (height > 14 && width > 70)
           this.text(`block ${block.index}`, Math.max(x, LABEL_WIDTH) + 5, y + height / 2);
       }
@@ -170,11 +174,14 @@ class BlockChart extends TimeChart {
 function blockPanel(run, zoom) {
   const { report, placements } = run;
   zoom.include(0, report.cycles);
-  const colours = report.kernel_count > 1 ? "Each kernel has a colour." : "Each wave has a colour.";
+  const colours = report.kernel_count > 1 ? "Colours go by kernel name." : "Each wave has a colour.";
+  const chart = new BlockChart(run, zoom);
+  const unused = report.chip.sms - chart.smCount;
   return [
     html("div", { class: "controls" }, zoom.buttons()),
-    new BlockChart(run, zoom).canvas,
-    note(`All ${counted(placements.count, "block")} of the run, in cycles from its start. `,
+    chart.canvas,
+    note(`The whole run, with its ${counted(placements.count, "block")}. `,
+      unused > 0 && `${counted(unused, "more SM")} got none. `,
       placements.blocks ? colours : "They are too many to draw, so darker means more of them on " +
         `the SM, averaged over ${counted(placements.bin_cycles, "cycle")}.`),
   ];

@@ -14,7 +14,7 @@ function describeEntry(entry, states, producer) {
     !entry.file && `${each(warpCycles(entry))} cycles each time`,
     producer && ["Waits longest for ", code(producer.text), ` (line ${producer.line})`],
     !entry.file && entry.sectors && `${each(entry.sectors)} sectors each time`,
-    !entry.file && entry.wavefronts && `${each(entry.wavefronts)} shared-memory passes each time`,
+    !entry.file && entry.wavefronts && `${each(entry.wavefronts)} shared-memory wavefronts each time`,
   ];
 }
 
@@ -39,11 +39,8 @@ function listing(entries, kernel, states) {
       numberCell(percent(ratio(warpCycles(entry), total))),
       html("td", { class: "chart" }, bar(parts)));
   });
-  const scroller = html("div", { class: "scroller" },
-    table([">Line", "", ">Issued", ">Time", "Spent on"], rows));
-  const worst = rows[entries.findIndex((entry) => warpCycles(entry) === most)];
-  requestAnimationFrame(() => (scroller.scrollTop = (worst?.offsetTop ?? 0) - 300));
-  return scroller;
+  return scroller([">Line", "", ">Issued", ">Time", "Spent on"], rows,
+                  entries.findIndex((entry) => warpCycles(entry) === most));
 }
 
 function codePanel({ kernel, report: { chip } }) {

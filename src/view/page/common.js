@@ -29,6 +29,13 @@ function table(headings, rows) {
   return html("table", {}, html("thead", {}, html("tr", {}, cells)), html("tbody", {}, rows));
 }
 
+// A table in a box of its own, which starts with row `shown` in the middle.
+function scroller(headings, rows, shown) {
+  const box = html("div", { class: "scroller" }, table(headings, rows));
+  requestAnimationFrame(() => (box.scrollTop = rows[shown]?.offsetTop - box.clientHeight / 2));
+  return box;
+}
+
 // Each part has a `share` of the width, and may have a `colour`.
 function bar(parts, className = "") {
   return html("div", { class: `bar ${className}` }, parts.map(({ share, colour }) =>
@@ -42,7 +49,7 @@ const ratio = (part, whole) => (whole ? part / whole : 0);
 
 const numberFormat = new Intl.NumberFormat("en-US", { maximumFractionDigits: 1 });
 const grouped = (number) => numberFormat.format(number);
-const counted = (number, noun) => `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
+const counted = (number, noun) => `${grouped(number)} ${noun}${grouped(number) === "1" ? "" : "s"}`;
 const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`);
 const spaced = (name) => name.replaceAll("_", " ");
 const capitalized = (text) => text[0].toUpperCase() + text.slice(1);

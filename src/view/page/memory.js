@@ -26,9 +26,9 @@ function memoryNotes({ l1, shared }) {
   return [
     requests && `A global access touches ${counted(ratio(sectors, requests), "sector")} on average, ` +
       `and asks for ${percent(Math.min(1, l1.sector_efficiency))} of their bytes.`,
-    shared.requests && `A shared-memory access takes ${grouped(shared.wavefronts / shared.requests)} ` +
-      `passes on average; ${percent(ratio(shared.conflicts, shared.wavefronts))} of all passes ` +
-      "are bank conflicts.",
+    shared.requests && `A shared-memory access takes ` +
+      `${counted(shared.wavefronts / shared.requests, "wavefront")} on average, and bank conflicts ` +
+      `cause ${percent(ratio(shared.conflicts, shared.wavefronts))} of them.`,
   ].filter(Boolean).map((text) => html("p", {}, text));
 }
 

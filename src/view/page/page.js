@@ -36,28 +36,34 @@ function showKernels() {
       run.report.kernel_count > 1 && note(capitalized(run.nameOf(run.kernel.index))), panel(run)]);
 }
 
-// Both charts move to the kernel, where they have it.
+// Moves the timeline to the start of a kernel, if that was recorded.
+function showWarpsOf(run, index) {
+  const warps = run.warps.filter((warp) => warp.kernel === index);
+  if (!warps.length) return;
+  const from = warps.reduce((first, { spans }) => Math.min(first, spans[0].from), Infinity);
+  const until = largest(warps.map(({ spans }) => spans.at(-1).until));
+  warpZoom.show(from, Math.min(openingLength(warps) / runs.length, until - from));
+}
+
 function chooseKernel(run, kernel) {
   run.kernel = kernel;
   showKernels();
   blockZoom.show(kernel.start_cycle - kernel.cycles / 4, 1.5 * kernel.cycles);
-  const from = kernel.end_cycle - kernel.active_cycles - run.timeline.origin;
-  if (run.warps.some((warp) => warp.kernel === kernel.index))
-    warpZoom.show(from, kernel.active_cycles);
+  showWarpsOf(run, kernel.index);
 }
 
 function showPage() {
   const { report, kernel } = runs.at(-1);
   const subject = report.kernel_count === 1 ? kernel.name : baseName(report.input);
   document.title = `${shortened(subject, 80)} on ${report.gpu}`;
-  document.querySelector("main").classList.toggle("pair", runs.length > 1);
+  document.body.classList.toggle("pair", runs.length > 1);
   if (runs.every((run) => run.report.kernel_count < 2)) document.getElementById("kernels").remove();
   else fillSection("kernels", (run) => kernelPanel(run, (kernel) => chooseKernel(run, kernel)));
   showKernels();
   fillSection("warps", (run) => warpPanel(run, warpZoom));
   fillSection("blocks", (run) => blockPanel(run, blockZoom));
-  const lengths = runs.filter(({ warps }) => warps.length).map(({ warps }) => openingLength(warps));
-  if (lengths.length) warpZoom.show(warpZoom.first, largest(lengths));
+  for (const run of runs.toReversed())
+    for (const index of [run.timeline.kernel, run.kernel?.index]) showWarpsOf(run, index);
 
   for (const heading of document.querySelectorAll("h2"))
     document.querySelector("nav").append(

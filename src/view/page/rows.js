@@ -36,7 +36,7 @@ function readWarps(timeline) {
 }
 
 // The rows of one scheduler: its warp slots, its issue slot, and the pipes that it used.
-function schedulerRows(warps, pipeNames) {
+function schedulerRows(warps, chip) {
   const slots = new Map();
   for (const warp of warps) {
     if (!slots.has(warp.slot)) slots.set(warp.slot, []);
@@ -47,10 +47,12 @@ function schedulerRows(warps, pipeNames) {
     ({ kind: "warp", spans: occupants.flatMap((warp) => warp.spans) }));
   const issues = rows.flatMap((row) => row.spans.filter((span) => span.state === ISSUING));
   issues.sort((a, b) => a.from - b.from);
-  rows.push({ kind: "issue", label: "issue slot", spans: issues });
-  pipeNames.forEach((name, pipe) => {
+  const holding = (issue, cycles) => ({ ...issue, until: issue.from + cycles });
+  rows.push({ kind: "issue", label: "issue slot",
+              spans: issues.map((issue) => holding(issue, chip.issue_interval)) });
+  chip.pipes.forEach((name, pipe) => {
     const spans = issues.filter((issue) => issue.pipe === pipe)
-      .map((issue) => ({ ...issue, until: issue.from + issue.pipeCycles }));
+      .map((issue) => holding(issue, issue.pipeCycles));
     if (spans.length) rows.push({ kind: "pipe", label: `${spaced(name)} pipe`, spans });
   });
   return rows;

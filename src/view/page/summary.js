@@ -11,6 +11,15 @@ function comparison(run, other) {
   return `${speedUp.toFixed(2)} times the speed of the other run`;
 }
 
+function shareOfRun({ report, kernel, nameOf }) {
+  const share = (cycles) => percent(Math.min(1, ratio(cycles, report.cycles)));
+  const name = report.launches[kernel.index]?.[0];
+  const alike = report.launches.filter((launch) => launch[0] === name)
+    .map(([, , start, , end]) => end - start);
+  return `${capitalized(nameOf(kernel.index))} takes ${share(kernel.cycles)} of the run` +
+    (alike.length > 1 ? `, and ${grouped(alike.length)} launches of it ${share(sum(alike))}` : "");
+}
+
 function verdictPanel(run, other) {
   const { report, kernel } = run;
   const figure = (value, label) => html("div", {}, html("b", {}, value), html("span", {}, label));
@@ -26,13 +35,12 @@ function verdictPanel(run, other) {
   if (!kernel) return [heading, note("The input has no kernel.")];
   return [
     heading,
-    isOneOfMany && html("h3", {}, `${capitalized(run.nameOf(kernel.index))}, ` +
-                                  `${percent(ratio(kernel.cycles, report.cycles))} of the run`),
+    isOneOfMany && html("h3", {}, shareOfRun(run)),
     html("p", { class: "verdict" }, kernel.verdict),
     kernel.warnings.map((warning) => html("p", { class: "warning" }, warning)),
     html("div", { class: "figures" },
       figure(grouped(kernel.cycles), `cycles, ${duration(kernel.microseconds)}`),
-      figure(kernel.ipc.toFixed(2), "instructions per cycle and SM"),
+      figure(kernel.ipc.toFixed(kernel.ipc < 0.1 ? 3 : 2), "instructions per cycle and SM"),
       figure(percent(kernel.occupancy.achieved), "achieved occupancy"),
       figure(grouped(kernel.lanes_per_instruction), `of ${report.chip.warp_size} lanes active`)),
     note(`Grid ${dimensions(kernel.grid)}, block ${dimensions(kernel.block)}, ` +
@@ -68,7 +76,7 @@ function kernelPanel(run, choose) {
       count > kernels.length && [`These are the ${kernels.length} longest of ${grouped(count)}; `,
                                  code("--kernel"), " adds another. "],
       count > launches.length && `The block chart names the first ${grouped(launches.length)}.`),
-    html("div", { class: "scroller" }, table([">#", "Kernel", "Bound by", ">Cycles", ""], rows)),
+    scroller([">#", "Kernel", "Bound by", ">Cycles", ""], rows, listed.indexOf(run.kernel)),
   ];
 }
 

@@ -50,9 +50,9 @@ class WarpChart extends TimeChart {
         if (recorded > 0)
           this.text(percent(sum(busy) / recorded), LABEL_WIDTH - 6, middle,
                     { size: 12, align: "right", colour: FAINT });
-      } else if (row.visible.length) {
-        const { warp } = row.visible[0];
-        const isAlone = warp === row.visible.at(-1).warp;
+      } else {
+        const { warp } = row.visible[0] ?? row.spans[0];
+        const isAlone = warp === row.visible.at(-1)?.warp;
         this.fill(WARP_COLOURS[warp.row % WARP_COLOURS.length], 0, row.y, 20, row.height);
         this.text(warp.row, 10, middle, { size, align: "center" });
         this.text(isAlone ? `b${warp.block} warp ${warp.index}` : `slot ${warp.slot}`, 26, middle,
@@ -62,27 +62,31 @@ class WarpChart extends TimeChart {
   }
 
   letter(letter, x, width, row) {
-    if (Math.min(width, row.height) < 9) return;
+    if (width < 7 || row.height < 9) return;
     this.text(letter, x + width / 2, row.y + row.height / 2 + 1,
-              { size: Math.min(14, row.height, 1.3 * width), align: "center" });
+              { size: Math.min(14, row.height, 1.4 * width), align: "center" });
   }
 
-  // A pixel takes the state at its middle; issues too short for that leave a mark at the bottom.
+  // A pixel takes the state at its middle. Issues narrower than a pixel are marks over the stall
+  // before them: short ones where they would otherwise hide the stalls.
   drawWarp(row) {
+    const marks = [];
+    let state = this.chip.states[ISSUING];
     for (const span of row.visible) {
-      const state = this.chip.states[span.state];
+      const isMark = span.state === ISSUING && this.cycleWidth < 1;
+      if (isMark) marks.push(span);
+      else state = this.chip.states[span.state];
       const x = Math.round(this.x(span.from));
       const width = Math.round(this.x(span.until)) - x;
       if (width) this.fill(state.colour, x, row.y, width, row.height);
       const left = Math.max(x, LABEL_WIDTH);
       const letter = span.state === ISSUING ? span.site.letter : state.letter;
-      if (this.cycleWidth >= 9 || width > 40) this.letter(letter, left, x + width - left, row);
+      if (this.cycleWidth >= 7 || width > 40) this.letter(letter, left, x + width - left, row);
     }
-    if (this.cycleWidth >= 1) return;
-    const width = Math.min(1, 16 * this.cycleWidth);
-    for (const span of row.visible)
-      if (span.state === ISSUING)
-        this.fill("#17864a", this.x(span.from), row.y + 0.6 * row.height, width, 0.4 * row.height);
+    const height = marks.length < this.plotWidth / 6 ? row.height : 0.35 * row.height;
+    const width = Math.min(1, this.plotWidth / marks.length);
+    for (const { from } of marks)
+      this.fill("#17864a", Math.floor(this.x(from)), row.y + row.height - height, width, height);
   }
 
   // In a pipe, each part of a warp is drawn at the height of its lanes.
@@ -221,17 +225,19 @@ class Overview extends Surface {
   }
 }
 
-function coverageNote({ timeline, report, warps, nameOf }) {
-  const { sm, origin, from, until, kernel } = timeline;
+function coverageNote({ timeline, report, warps }) {
+  const { sm, from, until, kernel } = timeline;
   const active = report.cycles - (report.launches[0]?.[3] ?? 0);
-  const of = report.kernel_count > 1 ? nameOf(kernel) : "the kernel";
+  const of = report.kernel_count > 1 ? `kernel ${grouped(kernel + 1)}` : "the kernel";
   const where = report.chip.sms > 1 ? `SM ${sm} (one of ${report.chip.sms})` : "the only SM";
   if (!warps.length) return note(`No warp ran on ${where} in the cycles that were asked for.`);
-  const isAll = !timeline.reached_limit && !from && !kernel && origin + until >= 0.9 * report.cycles;
+  const isAll = !timeline.is_cut && !from && !kernel;
   return note(
     `This timeline covers ${where} from cycle ${grouped(from)} to ${grouped(until)}, counted from ` +
       `the first active cycle of ${of}: `,
-    isAll ? "the whole run. " : `${percent(Math.min(1, (until - from) / active))} of the run. `,
+    isAll ? "all that it did. " : `${percent(Math.min(1, (until - from) / active))} of the run. `,
+    report.kernel_count > 1 && !isAll &&
+      `It reaches kernel ${grouped(1 + largest(warps.map((warp) => warp.kernel)))}. `,
     !isAll && ["For another part, use ", code("--sm"), ", ", code("--kernel"), " and ",
                code("--cycles"), "; for a longer one, ", code("--perfetto"), "."]);
 }
@@ -251,7 +257,7 @@ function warpPanel(run, zoom) {
   const groups = [];
   for (let scheduler = 0; scheduler < chip.schedulers; scheduler++) {
     const warps = run.warps.filter((warp) => warp.scheduler === scheduler);
-    if (warps.length) groups.push({ scheduler, rows: schedulerRows(warps, chip.pipes) });
+    if (warps.length) groups.push({ scheduler, rows: schedulerRows(warps, chip) });
   }
   zoom.include(run.timeline.from, run.timeline.until);
   const chart = new WarpChart(run, zoom);
@@ -261,7 +267,7 @@ function warpPanel(run, zoom) {
                                                            : groups) },
     html("option", {}, "All sub-cores"),
     groups.map(({ scheduler }) => html("option", {}, `Sub-core ${scheduler}`)));
-  choice.selectedIndex = sum(groups.map(({ rows }) => rows.length)) > 36 ? 1 : 0;
+  choice.selectedIndex = sum(groups.map(({ rows }) => rows.length)) > 20 ? 1 : 0;
   choice.dispatchEvent(new Event("change"));
   return [
     html("div", { class: "controls" }, zoom.buttons(), groups.length > 1 && choice),
@@ -269,9 +275,11 @@ function warpPanel(run, zoom) {
   ];
 }
 
-// Enough cycles to see a warp issue some dozens of times, or live its whole life.
+// Enough cycles for some of the stalls that fill most of the time, or for letters to be read.
 function openingLength(warps) {
-  const issues = warps[0].spans.filter((span) => span.state === ISSUING);
-  const end = issues.length > 60 ? issues[60].until : warps[0].spans.at(-1).until;
-  return 1.5 * (end - warps[0].spans[0].from);
+  const lengths = Float64Array.from(warps.flatMap(({ spans }) =>
+    spans.map(({ from, until }) => until - from))).sort();
+  let left = sum(lengths) / 2;
+  const typical = lengths.find((length) => (left -= length) <= 0);
+  return typical < 32 ? 100 : 10 * typical;
 }
