@@ -63,7 +63,6 @@ repeat 1 + bid % 3
   rcp r6, r6
 end
 st.global [x + 4 * gid], r2
-sync
 kernel "second" \ one
 grid 3
 stream 1

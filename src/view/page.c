@@ -109,8 +109,8 @@ static void write_span(FILE *stream, struct sites *sites, const struct warp_span
   struct lane_parts parts =
       lane_parts_of(span, watched_instruction(sites->watch, span->warp.kernel, span->instruction),
                     sites->watch->warp_size);
-  const uint64_t fields[] = {span->pipe, span->pipe_cycles, parts.count, parts.active,
-                             count_bits(span->mask)};
+  const uint64_t fields[] = {span->pipe,  span->pipe_delay, span->pipe_cycles,
+                             parts.count, parts.active,     count_bits(span->mask)};
   for (size_t i = 0; i < LENGTH(fields); i++) write_number(stream, fields[i], ',');
   write_number(stream, span->latency, end);
 }

@@ -87,7 +87,7 @@ static void write_pipe_use(struct perfetto *perfetto, const struct warp_span *is
     name_track(perfetto, SM_PROCESS, thread,
                format_text("scheduler %u, %s pipe", scheduler, pipe_names[issue->pipe]));
   perfetto->named_pipes[scheduler] |= 1U << issue->pipe;
-  begin_slice(perfetto->stream, SM_PROCESS, thread, issue->from, issue->from + issue->pipe_cycles);
+  begin_slice(perfetto->stream, SM_PROCESS, thread, pipe_entry(issue), pipe_release(issue));
   write_field(perfetto->stream, text, ",\"args\":{\"slot\":");
   write_number(perfetto->stream, issue->warp.slot, '}');
   putc_unlocked('}', perfetto->stream);

@@ -22,6 +22,14 @@ static inline const char *state_name(enum stall state) {
 extern const struct symbol state_symbols[STALL_CONTENDING + 1];
 extern const struct symbol issue_symbols[OP_CLASS_COUNT];
 
+/* An issued instruction holds its pipe's input for the cycles [entry, release). */
+static inline uint64_t pipe_entry(const struct warp_span *issue) {
+  return issue->from + issue->pipe_delay;
+}
+static inline uint64_t pipe_release(const struct warp_span *issue) {
+  return pipe_entry(issue) + issue->pipe_cycles;
+}
+
 /* A narrow pipe takes a warp in equal parts, one a cycle. */
 struct lane_parts {
   uint32_t count;  /* 2 for halves, 4 for quarters; otherwise 1 */

@@ -111,7 +111,7 @@ static struct totals add_up(const struct timeline *timeline) {
     totals.cycles_in[span->state] += cycles;
     if (span->state != STALL_SELECTED) continue;
     uint64_t *busy = totals.busy[span->warp.scheduler];
-    busy[span->pipe] += canvas_overlap(canvas, span->from, span->from + span->pipe_cycles);
+    busy[span->pipe] += canvas_overlap(canvas, pipe_entry(span), pipe_release(span));
     busy[PIPE_COUNT] +=
         canvas_overlap(canvas, span->from, span->from + timeline->config->sm.issue_interval);
   }

@@ -24,7 +24,7 @@ static void print_row(struct timeline *timeline, struct row row) {
   const struct instruction *instruction = span_instruction(timeline->recording, issue);
   for (const struct warp_span *wait = row.first; wait < issue; wait++)
     canvas_fill(canvas, wait->from, wait->until, symbol_of(timeline, wait));
-  uint64_t ready = issue->from + issue->latency;
+  uint64_t ready = pipe_entry(issue) + issue->latency;
   if (!issue->latency && instruction->class == OP_LOAD && issue->mask) ready = UINT64_MAX;
   canvas_fill(canvas, issue->until, ready, executing);
   if (ready > issue->until) canvas_fill(canvas, ready - 1, ready, finishing);

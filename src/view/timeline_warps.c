@@ -115,7 +115,7 @@ static void print_issue_slot(struct timeline *timeline, const struct sub_core *c
   struct canvas *canvas = &timeline->canvas;
   uint64_t busy[MAX_CANVAS_WIDTH] = {0};
   FOR_EACH_ISSUE (span, row, core)
-    canvas_fill(canvas, span->from, span->from + span->pipe_cycles, feeding);
+    canvas_fill(canvas, pipe_entry(span), pipe_release(span), feeding);
   FOR_EACH_ISSUE (span, row, core) {
     uint64_t until = span->from + timeline->config->sm.issue_interval;
     canvas_fill(canvas, span->from, until, warp_symbol(row));
@@ -129,8 +129,8 @@ static void print_pipe(struct timeline *timeline, const struct sub_core *core, e
   uint64_t busy[MAX_CANVAS_WIDTH] = {0};
   FOR_EACH_ISSUE (span, row, core) {
     if (span->pipe != pipe) continue;
-    canvas_fill(canvas, span->from, span->from + span->pipe_cycles, warp_symbol(row));
-    canvas_count(canvas, span->from, span->from + span->pipe_cycles, busy);
+    canvas_fill(canvas, pipe_entry(span), pipe_release(span), warp_symbol(row));
+    canvas_count(canvas, pipe_entry(span), pipe_release(span), busy);
   }
   print_unit(canvas, pipe_names[pipe], busy);
 }
@@ -143,7 +143,7 @@ static void print_lane_parts(struct timeline *timeline, const struct sub_core *c
     for (uint32_t i = 0; span->pipe == pipe && parts.count > 1 && i < span->pipe_cycles; i++) {
       uint32_t part = i % parts.count;
       struct symbol symbol = {(char)('a' + part), warp_symbol(row).colour, NULL};
-      canvas_fill(&timeline->canvas, span->from + i, span->from + i + 1,
+      canvas_fill(&timeline->canvas, pipe_entry(span) + i, pipe_entry(span) + i + 1,
                   parts.active & bit(part) ? symbol : no_lanes);
     }
   }
@@ -164,7 +164,7 @@ static void print_sub_core(struct timeline *timeline, const struct sub_core *cor
 static void print_notes(const struct timeline *timeline, uint64_t part_counts, uint32_t left_out) {
   FILE *stream = timeline->canvas.stream;
   uint32_t lanes = timeline->config->sm.warp_size;
-  fprintf(stream, "%-*s%s\n", LABEL_WIDTH, "0 b2.w3", "row 0 starts with warp 3 of block 2");
+  fprintf(stream, "%-*s%s\n", LABEL_WIDTH, "rows", "5 b2.w3: row 5, at first warp 3 of block 2");
   fprintf(stream, "%-*s%s\n", LABEL_WIDTH, "issue, pipe",
           timeline->canvas.scale > 1 ? "0-9 tenths of the time busy   # all of it"
                                      : "the row whose warp is there");

@@ -13,6 +13,7 @@ function readWarp(numbers, sites) {
     const span = { warp, from, until: from + 1, state: next(), site: sites[next()] };
     if (span.state === ISSUING) {
       span.pipe = next();
+      span.pipeDelay = next();
       span.pipeCycles = next();
       span.parts = next();
       span.activeParts = next();
@@ -47,12 +48,13 @@ function schedulerRows(warps, chip) {
     ({ kind: "warp", spans: occupants.flatMap((warp) => warp.spans) }));
   const issues = rows.flatMap((row) => row.spans.filter((span) => span.state === ISSUING));
   issues.sort((a, b) => a.from - b.from);
-  const holding = (issue, cycles) => ({ ...issue, until: issue.from + cycles });
+  const holding = (issue, delay, cycles) =>
+    ({ ...issue, issued: issue.from, from: issue.from + delay, until: issue.from + delay + cycles });
   rows.push({ kind: "issue", label: "issue slot",
-              spans: issues.map((issue) => holding(issue, chip.issue_interval)) });
+              spans: issues.map((issue) => holding(issue, 0, chip.issue_interval)) });
   chip.pipes.forEach((name, pipe) => {
     const spans = issues.filter((issue) => issue.pipe === pipe)
-      .map((issue) => holding(issue, issue.pipeCycles));
+      .map((issue) => holding(issue, issue.pipeDelay, issue.pipeCycles));
     if (spans.length) rows.push({ kind: "pipe", label: `${spaced(name)} pipe`, spans });
   });
   return rows;

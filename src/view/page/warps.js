@@ -138,12 +138,12 @@ class WarpChart extends TimeChart {
     const part = Math.floor(cycle - span.from) % span.parts;
     const pipe = this.chip.pipes[span.pipe];
     return [
-      [html("b", {}, `Issues in cycle ${grouped(span.from)}: `), siteWords(span.site)],
+      [html("b", {}, `Issues in cycle ${grouped(span.issued ?? span.from)}: `), siteWords(span.site)],
       row.kind === "pipe" && span.parts > 1 &&
         `Lanes ${part * lanes} to ${(part + 1) * lanes - 1} enter the pipe in this cycle`,
       `${span.lanes} of ${this.chip.warp_size} lanes active` +
         (pipe ? `; holds the ${spaced(pipe)} pipe for ${counted(span.pipeCycles, "cycle")}` : ""),
-      span.latency && `Done after ${counted(span.latency, "cycle")}`,
+      span.latency && `Done after ${counted(span.pipeDelay + span.latency, "cycle")}`,
     ];
   }
 
