@@ -74,8 +74,8 @@ EOF
   contains err "$4"
 }
 current='.version = SIMT_POLICY_VERSION'
-faulty 0 '.version = 99' 2 'interface version 99'
-faulty 0 "$current, .counters = {\"a,b\"}" 2 "the name 'a,b'"
+faulty 0 '.version = 99' 1 'interface version 99'
+faulty 0 "$current, .counters = {\"a,b\"}" 1 "the name 'a,b'"
 faulty 40 "$current" 1 'not eligible'
 faulty 1000 "$current" 1 'not eligible'
 for answer in SIMT_IDLE SIMT_WAIT; do

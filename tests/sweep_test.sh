@@ -77,6 +77,8 @@ refused 2 "did you mean 'cycles'" --plot cylces=a.svg chain.txt
 refused 2 '--baseline' --over N=1,2 --baseline N=3 chain.txt
 refused 2 'save it to a file' -
 refused 1 "did you mean 'a100'" --over config=h100,a1000 chain.txt
+refused 1 'absent.so' --over scheduler=gto,absent.so chain.txt
+refused 2 "did you mean 'gpu.sms'" --over sms=1,2 chain.txt
 refused 1 'absent.txt' chain.txt absent.txt
 
 # Killed halfway, with its last line cut short, a sweep resumes and repeats nothing.

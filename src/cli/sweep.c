@@ -1,5 +1,7 @@
 /* simt-sim sweep: run many points and compare them. */
+#include "base/nearest.h"
 #include "cli/sweep_options.h"
+#include "config/settings.h"
 #include "report/words.h"
 
 #include <omp.h>
@@ -80,6 +82,17 @@ static bool write_file(struct sweep_file *file, const struct sweep *sweep,
   return output_commit(&file->output, error);
 }
 
+/* A mistyped key is taken for a parameter, which the input then lacks. */
+static struct nearest key_meant(const struct sweep *sweep) {
+  struct nearest nearest = {0};
+  for (const struct axis *axis = sweep->axes.items; axis < axes_end(sweep); axis++) {
+    if (axis->kind != AXIS_PARAMETER || nearest.hint[0]) continue;
+    nearest = nearest_of(axis->key, (const char *[]){"config", "scheduler", NULL});
+    for (size_t i = 0; i < setting_count; i++) nearest_offer(&nearest, settings[i].key);
+  }
+  return nearest;
+}
+
 /* Returns the exit status. If every point failed, there is nothing to write. */
 static int write_results(struct sweep_arguments *arguments, const size_t *shown) {
   struct sweep *sweep = &arguments->sweep;
@@ -98,7 +111,9 @@ static int write_results(struct sweep_arguments *arguments, const size_t *shown)
   if (failed == 0) return status;
   const struct point *first = sweep->points;
   while (first->outcome != POINT_FAILED) first++;
-  fail(&error, first->status, "%s\n%zu of %s failed%s", first->message, failed,
+  struct nearest nearest = {0};
+  if (first->status == SIMT_BAD_USAGE && failed == sweep->point_count) nearest = key_meant(sweep);
+  fail(&error, first->status, "%s%s\n%zu of %s failed%s", first->message, nearest.hint, failed,
        counted(sweep->point_count, "point").text, failed > 1 ? "; that was the first." : ".");
   return cli_fail(&error);
 }

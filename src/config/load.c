@@ -92,8 +92,11 @@ static bool apply_override(struct loader *loader, const char *override) {
     policy_settings_add(&loader->policies, key, trim_space(text), NULL);
   else
     ok = assign(loader, key, trim_space(text), NULL);
+  /* A faulty plugin is a bad file; anything else is a slip on the command line. */
+  if (!ok && !(text && strcmp(key, "sm.scheduler") == 0 && policy_is_path(text)))
+    loader->error->status = SIMT_BAD_USAGE;
   free(copy);
-  return ok || fail(loader->error, SIMT_BAD_USAGE, "%s", loader->error->message);
+  return ok;
 }
 
 /* ---- Files ---- */

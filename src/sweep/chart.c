@@ -112,15 +112,18 @@ static void write_x_axis(const struct chart *chart) {
   }
   /* Logarithmic if the values crowd at the low end. */
   double least = INFINITY;
-  double most = 0;
+  double most = -INFINITY;
   double mean = 0;
   for (size_t step = 0; step < count; step++) {
     least = fmin(least, x_at(chart, step));
     most = fmax(most, x_at(chart, step));
     mean += x_at(chart, step) / (double)count;
   }
-  if (least > 0 && mean - least < 0.4 * (most - least)) fputs("set logscale x 2\n", chart->script);
-  fputs("set autoscale xfix\n", chart->script);
+  double margin = most > least ? (most - least) / 40 : 1;
+  if (least > 0 && mean - least < 0.4 * (most - least))
+    fprintf(chart->script, "set logscale x 2\nset xrange [%.15g:%.15g]\n", least / 1.1, most * 1.1);
+  else
+    fprintf(chart->script, "set xrange [%.15g:%.15g]\n", least - margin, most + margin);
 }
 
 static void write_frame(const struct chart *chart, enum chart_format format) {
@@ -137,7 +140,7 @@ static void write_frame(const struct chart *chart, enum chart_format format) {
   uint64_t fixed = low_bits((unsigned)sweep->axes.count) & ~varying_axes(sweep);
   char *subject = point_label(sweep, 0, fixed);
   char *title = format_text("%s%s%s%s%s", counter, fixed ? " of " : "", subject,
-                            sweep->gpu ? " on " : "", sweep->gpu ? sweep->gpu : "");
+                            sweep->gpu ? " on " : "", sweep->gpu ? basename(sweep->gpu) : "");
   set_text(chart, "title", title);
   set_text(chart, "ylabel", counter);
   free(title);

@@ -10,7 +10,7 @@ static double time_of(const struct sweep *sweep, size_t point) {
          point_gpu(sweep, point)->config.gpu.clock;
 }
 
-size_t first_that_ran(const struct sweep *sweep, size_t input) {
+static size_t first_that_ran(const struct sweep *sweep, size_t input) {
   for (size_t variant = 0; variant < sweep->variant_count; variant++) {
     size_t point = input * sweep->variant_count + variant;
     if (sweep->points[point].outcome == POINT_OK) return point;
@@ -29,10 +29,11 @@ static size_t baseline_of(const struct sweep *sweep, size_t point, size_t otherw
 }
 
 void sweep_compare(struct sweep *sweep) {
-  size_t first = NO_POINT;
+  sweep->first_ran = allocate(input_count(sweep), sizeof *sweep->first_ran);
+  for (size_t input = 0; input < input_count(sweep); input++)
+    sweep->first_ran[input] = first_that_ran(sweep, input);
   for (size_t point = 0; point < sweep->point_count; point++) {
-    if (point % sweep->variant_count == 0)
-      first = first_that_ran(sweep, point / sweep->variant_count);
+    size_t first = sweep->first_ran[point / sweep->variant_count];
     sweep->points[point].values[COUNTER_SPEEDUP] =
         time_of(sweep, baseline_of(sweep, point, first)) / time_of(sweep, point);
   }
@@ -48,7 +49,7 @@ static double geometric_mean(const struct sweep *sweep, size_t variant,
   double count = 0;
   for (size_t input = 0; input < input_count(sweep); input++) {
     double value = measure(sweep, input * sweep->variant_count + variant);
-    if (isnan(value) && first_that_ran(sweep, input) == NO_POINT) continue;
+    if (isnan(value) && sweep->first_ran[input] == NO_POINT) continue;
     sum += log(value);
     count++;
   }

@@ -52,11 +52,9 @@ static bool load_gpus(struct sweep *sweep, struct simt_error *error) {
   return true;
 }
 
-/* An impossible combination is only a row. But a GPU that never loads is a mistake. */
-static bool check_gpus(const struct sweep *sweep, struct simt_error *error) {
-  const struct axis *names = sweep->axes.items;
-  for (const struct axis *axis = sweep->axes.items; axis < axes_end(sweep); axis++)
-    if (axis->kind == AXIS_CONFIG) names = axis;
+/* Fails if some value of the axis has no GPU that loads. */
+static bool check_axis(const struct sweep *sweep, const struct axis *names,
+                       struct simt_error *error) {
   bool *loads = allocate(names->values.count, sizeof *loads);
   for (size_t point = 0; point < sweep->variant_count; point++)
     if (!point_gpu(sweep, point)->problem) loads[axis_step(names, point)] = true;
@@ -66,6 +64,15 @@ static bool check_gpus(const struct sweep *sweep, struct simt_error *error) {
       ok = fail(error, SIMT_BAD_INPUT, "%s", point_gpu(sweep, point)->problem);
   free(loads);
   return ok;
+}
+
+/* An impossible combination is only a row. But a GPU or a plugin that never loads is a mistake. */
+static bool check_gpus(const struct sweep *sweep, struct simt_error *error) {
+  for (const struct axis *axis = sweep->axes.items; axis < axes_end(sweep); axis++)
+    if ((axis->kind == AXIS_INPUT || axis->kind == AXIS_CONFIG || axis_is_scheduler(axis)) &&
+        !check_axis(sweep, axis, error))
+      return false;
+  return true;
 }
 
 size_t sweep_counter_index(const struct sweep *sweep, const char *name) {
@@ -158,6 +165,7 @@ void sweep_free(struct sweep *sweep) {
   for (size_t i = 0; i < sweep->gpus.count; i++) free(sweep->gpus.items[i].problem);
   for (size_t i = 0; i < sweep->axes.count; i++) axis_free(&sweep->axes.items[i]);
   free(sweep->points);
+  free(sweep->first_ran);
   free(sweep->gpus.items);
   free(sweep->axes.items);
   free(sweep->counters.items);

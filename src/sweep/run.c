@@ -7,6 +7,14 @@
 
 #include <omp.h>
 
+static const char *first_warning(const struct result *result) {
+  for (size_t i = 0; i < result->kernels.count; i++) {
+    const struct kernel *kernel = result->kernels.items[i].kernel;
+    if (kernel->warnings.count) return kernel->warnings.items[0];
+  }
+  return "";
+}
+
 static json_t *record_of_result(const struct config *config, const struct result *result) {
   struct kernel_result run = whole_run(result);
   struct metrics metrics = metrics_of(config, &run);
@@ -20,9 +28,9 @@ static json_t *record_of_result(const struct config *config, const struct result
   FOR_EACH_BIT (limit, run.occupancy.limited_by)
     append_text(limits, sizeof limits, "%s%s", limits[0] ? "+" : "", limit_names[limit]);
   const struct kernel_result *longest = longest_kernel(result);
-  return json_pack("{si ss ss so}", "status", SIMT_OK, "bound",
+  return json_pack("{si ss ss so so}", "status", SIMT_OK, "bound",
                    longest ? verdict_of(config, longest).bound : "", "limited_by", limits,
-                   "counters", counters);
+                   "message", json_of_text(first_warning(result)), "counters", counters);
 }
 
 static json_t *record_of_failure(enum simt_status status, const char *message) {

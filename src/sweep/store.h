@@ -30,8 +30,9 @@ void store_close(struct store *store, bool removing);
  * cause may have passed. */
 void store_load(const struct store *store, struct sweep *sweep, bool with_errors);
 
-/* Settles a point from a new record, which is released, and keeps it. A record has a "status"; and
- * a "message", or "bound", "limited_by" and "counters". One thread calls this at a time. */
+/* Settles a point from a new record, which is released, and keeps it. A record has a "status" and
+ * a "message", and if it ran "bound", "limited_by" and "counters". One thread calls this at a time.
+ */
 void store_add(struct store *store, struct sweep *sweep, size_t point, json_t *record,
                const struct files_read *files);
 

@@ -44,6 +44,9 @@ struct sweep {
   LIST(struct metric) counters;
   struct timespec start; /* before any file was read */
   uint32_t build;        /* a checksum of this program */
+
+  /* From sweep_compare(): each input's first point that ran, or NO_POINT. */
+  size_t *first_ran;
 };
 
 static inline const struct axis *axes_end(const struct sweep *sweep) {
@@ -95,9 +98,6 @@ void point_clear(struct point *point);
 
 /* Fills in the speed-ups, once no point is pending. */
 void sweep_compare(struct sweep *sweep);
-
-/* The point that this one's speed-up is measured against, when no --baseline is given. */
-size_t first_that_ran(const struct sweep *sweep, size_t input);
 
 /* The geometric mean of a variant's speed-ups. NaN unless it ran on all inputs that any did. */
 double mean_speedup(const struct sweep *sweep, size_t variant);

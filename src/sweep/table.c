@@ -57,7 +57,8 @@ static void add_key_values(struct grid *grid, const struct sweep *sweep, size_t 
 
 static void add_outcome(struct grid *grid, const struct point *point, bool is_fastest) {
   char *text = point->outcome == POINT_OK
-                   ? format_text("%s%s", point->bound, is_fastest ? "  <- fastest" : "")
+                   ? format_text("%s%s%s%s", point->bound, is_fastest ? "  <- fastest" : "",
+                                 *point->message ? "  warning: " : "", point->message)
                    : format_text("%s: %s", outcome_names[point->outcome], point->message);
   add_cell(grid, text);
   free(text);
@@ -142,7 +143,7 @@ static void print_baseline(FILE *stream, const struct sweep *sweep, uint64_t axe
   if (named)
     print_label(stream, sweep, point, named);
   else if (input_count(sweep) == 1)
-    print_label(stream, sweep, first_that_ran(sweep, 0), axes);
+    print_label(stream, sweep, sweep->first_ran[0], axes);
   else
     fputs("each input's first point that ran", stream);
   fputs(".\n", stream);
