@@ -12,7 +12,7 @@ gpu:
 
 sm:
   schedulers: 4            # whitepaper
-  scheduler: gty           # Huerta
+  scheduler: gtw           # as H100
   max_warps: 64            # occupancy calculator
   max_blocks: 32           # occupancy calculator
   control_bits: true       # Huerta

@@ -8,12 +8,13 @@
 #include <string.h>
 #include <strings.h>
 
-extern const struct simt_policy lrr_policy, gto_policy, gty_policy, oldest_policy, two_level_policy,
-    swl_policy, ccws_policy, barrier_aware_policy, random_policy;
+extern const struct simt_policy lrr_policy, gto_policy, gtw_policy, gty_policy, oldest_policy,
+    two_level_policy, swl_policy, ccws_policy, barrier_aware_policy, random_policy;
 
 const struct simt_policy *const built_in_policies[] = {
-    &lrr_policy, &gto_policy,  &gty_policy,           &oldest_policy, &two_level_policy,
-    &swl_policy, &ccws_policy, &barrier_aware_policy, &random_policy, NULL};
+    &lrr_policy,           &gto_policy,       &gtw_policy, &gty_policy,
+    &oldest_policy,        &two_level_policy, &swl_policy, &ccws_policy,
+    &barrier_aware_policy, &random_policy,    NULL};
 
 enum { MAX_STATE_SIZE = 1 << 20, LONGEST_NAME = 64 };
 

@@ -1,0 +1,10 @@
+code: ../sm_90/scatter.sass
+kernel: scatter_cached
+grid: [1, 1, 1]
+block: [1024, 1, 1]
+args:
+  - {type: u32, count: 1048576}
+  - {type: i32, value: 256}
+  - {type: u32, value: 32}
+  - {type: u32, value: 32768}
+  - {type: u32, value: 32}

@@ -1,0 +1,10 @@
+code: ../sm_90/scatter.sass
+kernel: scatter_write
+grid: [264, 1, 1]
+block: [1024, 1, 1]
+args:
+  - {type: u32, count: 33554432}
+  - {type: i32, value: 48}
+  - {type: u32, value: 8}
+  - {type: u32, value: 4194304}
+  - {type: u32, value: 8}
