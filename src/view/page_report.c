@@ -15,7 +15,7 @@ enum {
   MAX_INSTRUCTIONS_SHOWN = 4000, /* of all kernels together */
   NAME_WIDTH = 80,
   SOURCE_WIDTH = 160,
-  CURVE_STEPS = 2048
+  CURVE_STEPS = 512
 };
 
 static json_t *json_of_shortened(const char *text, size_t width) {
@@ -45,7 +45,8 @@ static json_t *occupancy_curve(const struct config *config, const struct kernel 
 
 static json_t *occupancy_curves(const struct config *config, const struct kernel *kernel) {
   uint32_t lanes = config->sm.warp_size;
-  uint32_t bytes = max_u32(config->shared.unit, config->shared.per_block / CURVE_STEPS);
+  uint32_t bytes =
+      (uint32_t)round_up(config->shared.per_block / CURVE_STEPS + 1, config->shared.unit);
   return json_pack(
       "{so so so}", "threads",
       occupancy_curve(config, kernel, VARY_THREADS, lanes, lanes, config->sm.max_block_threads),

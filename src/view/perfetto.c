@@ -11,8 +11,9 @@
 enum {
   GPU_PROCESS = 1,
   SM_PROCESS = 2,
-  DEFAULT_SPAN_LIMIT = 1000000, /* about 150 MB, which Perfetto still loads with ease */
-  COUNTER_INTERVAL = 1000,
+  DEFAULT_SPAN_LIMIT = 400000, /* under 100 MB */
+  COUNTER_INTERVAL = 500,
+  SAMPLES_BEFORE_DOUBLING = 512,
   /* Thread numbers, which also order the tracks. */
   FIRST_STREAM_THREAD = 10,
   FIRST_SLOT_THREAD = 1000000,
@@ -166,12 +167,13 @@ static void write_counter(const struct perfetto *perfetto, const char *name, uin
           GPU_PROCESS, perfetto->sampled_cycle, name, ratio(count, cycles));
 }
 
-/* The counters cover the whole run, at intervals that grow to a thousandth of it. */
+/* The counters cover the whole run, at intervals that grow with it. */
 static void on_interval(void *context, uint64_t cycle, const struct counters *total) {
   struct perfetto *perfetto = context;
   const struct counters *before = &perfetto->sampled;
   uint64_t cycles = cycle - perfetto->sampled_cycle;
-  if (cycles <= cycle / COUNTER_INTERVAL && cycle % COUNTER_INTERVAL == 0) return;
+  if (cycle == SAMPLES_BEFORE_DOUBLING * perfetto->sampler.interval)
+    perfetto->sampler.interval *= 2;
   uint64_t sm_cycles = cycles * perfetto->config->gpu.sms;
   uint64_t issued = total->warp_instructions - before->warp_instructions;
   uint64_t passed_over = total->stalls[STALL_NOT_SELECTED] - before->stalls[STALL_NOT_SELECTED];

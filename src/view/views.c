@@ -11,6 +11,7 @@ enum view { VIEW_PAGE, VIEW_PERFETTO, VIEW_INTERVALS, VIEW_WARPS, VIEW_COUNT };
 struct views {
   const struct simulation *simulation;
   struct output outputs[VIEW_COUNT];
+  char buffers[VIEW_COUNT][1 << 16];
   struct page *page;
   struct perfetto *perfetto;
   struct interval_table intervals;
@@ -27,6 +28,7 @@ static bool open_outputs(struct views *views, const struct view_options *options
       if (paths[earlier] && strcmp(paths[earlier], paths[view]) == 0)
         return fail(error, SIMT_BAD_USAGE, "%s: two views cannot share a file", paths[view]);
     if (!output_open(&views->outputs[view], paths[view], error)) return false;
+    setvbuf(views->outputs[view].stream, views->buffers[view], _IOFBF, sizeof views->buffers[view]);
   }
   return true;
 }
