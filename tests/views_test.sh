@@ -97,8 +97,8 @@ holds trace.json '[.traceEvents[] | select(.ph | test("[XBE]"))] | group_by([.pi
   | .ok and .depth == 0)'
 holds trace.json '.traceEvents | any(.name == "long_scoreboard" and
   .args.waits_for == "ld.global r1, [x + 8 * gid]") and any(.name == "\"second\" \\ one")'
-holds trace.json '[.traceEvents[].ph] | (map(select(. == "b")) | length) as $begun
-  | $begun > 0 and $begun == (map(select(. == "e")) | length) and any(. == "C")'
+holds trace.json '[.traceEvents[].ph] | any(. == "b") and any(. == "C")
+  and (map(select(. == "b")) | length) == (map(select(. == "e")) | length)'
 
 # column FILE NAME: the sum of a column.
 column() {

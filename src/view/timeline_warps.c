@@ -3,6 +3,7 @@
 #include "view/timeline.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum { VISIBLE_ISSUE_INTERVAL = 32 };
 
@@ -99,7 +100,7 @@ static void print_unit(struct canvas *canvas, const char *label, const uint64_t 
   for (uint32_t column = 0; column < canvas->columns; column++) {
     total += busy[column];
     uint64_t cycles = min_u64(canvas->scale, canvas->until - canvas->from - column * canvas->scale);
-    uint64_t tenths = min_u64((20 * busy[column] / cycles + 1) / 2, 10);
+    uint64_t tenths = min_u64((uint64_t)lround(10 * ratio(busy[column], cycles)), 10);
     if (busy[column] && canvas->scale > 1)
       canvas->row[column] = (struct symbol){"0123456789#"[tenths], tenths < 5 ? 0 : 0xafffaf, NULL};
     else if (canvas->scale > 1 || !canvas->row[column].letter)
