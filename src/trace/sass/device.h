@@ -20,4 +20,13 @@ uint64_t device_allocate(struct device *device, uint64_t bytes, const char *name
  * all of it. */
 void *device_bytes(const struct device *device, uint64_t address, uint64_t bytes);
 
+struct allocation {
+  uint64_t address, bytes;
+  uint8_t *contents;
+  char *name;
+};
+
+/* The last buffer that starts at or before `address`, or NULL. Allocating may move the struct. */
+const struct allocation *device_find(const struct device *device, uint64_t address);
+
 #endif

@@ -6,7 +6,8 @@
 #include "trace/trace.h"
 
 /* The architectures that are executed, oldest first. */
-#define SASS_ARCHITECTURES {75, 80, 86, 89, 90}
+#define SASS_ARCHITECTURES                                                                         \
+  { 75, 80, 86, 89, 90 }
 
 struct module;
 

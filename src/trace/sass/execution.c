@@ -1,0 +1,230 @@
+/* Runs the blocks of a launch, one at a time. The warps of a block take turns, so that one may wait
+ * for another in a loop. */
+#include "trace/sass/convergence.h"
+#include "trace/sass/decoder.h"
+
+enum {
+  TURN_WORDS = 1 << 13,
+  MAX_BLOCK_MEBIBYTES = 512,
+  MAX_BLOCK_WORDS = MAX_BLOCK_MEBIBYTES << 18,
+  MAX_SHARED_BYTES = 16 << 20
+};
+
+struct execution {
+  struct module *module;
+  struct program *program;
+  struct kernel *kernel;
+  uint32_t dynamic_shared_bytes;
+  uint64_t next_block;
+  uint8_t *bank; /* this launch's constant bank 0 */
+  struct machine *machine;
+};
+
+struct execution *execution_create(struct module *module, const struct entry *entry,
+                                   struct kernel *kernel, uint32_t dynamic_shared_bytes,
+                                   const void *parameters, struct simt_error *error) {
+  struct program *program = (struct program *)entry;
+  if (program->uses_clusters) {
+    fail_at(error, kernel->launch_file, kernel->launch_line,
+            "%.300s uses thread block clusters, which cannot be simulated yet", entry->name);
+    return NULL;
+  }
+  if (entry->max_threads && dimensions_product(kernel->block) > entry->max_threads) {
+    fail_at(error, kernel->launch_file, kernel->launch_line,
+            "%.300s was compiled for at most %u threads in a block (__launch_bounds__)",
+            entry->name, entry->max_threads);
+    error->status = SIMT_REFUSED;
+    return NULL;
+  }
+  if (!program->operations) program_decode(program, module);
+  kernel->name = entry->name;
+  kernel->file = module->listing.name;
+  kernel->registers = entry->registers;
+  kernel->shared_bytes =
+      (uint32_t)min_u64((uint64_t)entry->shared_bytes + dynamic_shared_bytes, UINT32_MAX);
+  kernel->local_bytes = program->local_bytes;
+  kernel->architecture = module->listing.architecture;
+  kernel->has_control_bits = true;
+  kernel->instructions = program->instructions;
+  kernel->instruction_count = program->count;
+
+  struct execution *execution = allocate(1, sizeof *execution);
+  *execution = (struct execution){module, program, kernel, dynamic_shared_bytes,
+                                  .bank = allocate(program->banks[0].size, 1)};
+  if (entry->parameter_bytes)
+    memcpy(execution->bank + program->parameter_base, parameters, entry->parameter_bytes);
+  return execution;
+}
+
+static void create_warp(struct machine *machine, uint32_t index) {
+  const uint32_t *size = machine->kernel->block;
+  struct warp *warp = &machine->warps[index];
+  warp->machine = machine;
+  warp->index = index;
+  warp->local = allocate(LANES, machine->program->local_bytes + 1);
+  warp->predicates[TRUE_PREDICATE] = ALL_LANES;
+  FOR_EACH_LANE (lane) {
+    uint32_t thread = index * LANES + lane;
+    warp->thread_index[0].u[lane] = thread % size[0];
+    warp->thread_index[1].u[lane] = thread / size[0] % size[1];
+    warp->thread_index[2].u[lane] = thread / size[0] / size[1];
+  }
+}
+
+static bool create_machine(struct execution *execution, struct simt_error *error) {
+  struct kernel *kernel = execution->kernel;
+  uint64_t plane = (uint64_t)kernel->block[0] * kernel->block[1];
+  if (min_u64(plane, UINT32_MAX) * kernel->block[2] > MAX_BLOCK_WARPS * LANES ||
+      kernel->shared_bytes > MAX_SHARED_BYTES) {
+    fail_at(error, kernel->launch_file, kernel->launch_line,
+            "CUDA code is executed with at most %d threads and %d MiB of shared memory in a block",
+            MAX_BLOCK_WARPS * LANES, MAX_SHARED_BYTES >> 20);
+    error->status = SIMT_REFUSED;
+    return false;
+  }
+  uint32_t warp_count = (uint32_t)divide_up(dimensions_product(kernel->block), LANES);
+  struct machine *machine = allocate_aligned(1, sizeof *machine + warp_count * sizeof(struct warp));
+  *machine = (struct machine){.module = execution->module,
+                              .program = execution->program,
+                              .kernel = kernel,
+                              .shared_start = first_shared_address(execution->module),
+                              .warp_count = warp_count};
+  machine->shared_end = machine->shared_start + kernel->shared_bytes;
+  if (execution->program->uses_reserved_shared) {
+    machine->shared_start = 0;
+    machine->shared_end = (uint32_t)round_up(kernel->shared_bytes, 16) + RESERVED_SHARED_BYTES;
+  }
+  machine->shared = allocate(machine->shared_end - machine->shared_start, 1);
+  for (uint32_t i = 0; i < warp_count; i++) create_warp(machine, i);
+  write_driver_constants(machine, execution->dynamic_shared_bytes, execution->bank);
+  execution->machine = machine;
+  return true;
+}
+
+static void destroy_machine(struct execution *execution) {
+  struct machine *machine = execution->machine;
+  if (!machine) return;
+  for (uint32_t i = 0; i < machine->warp_count; i++) {
+    free(machine->warps[i].steps.words.items);
+    free(machine->warps[i].local);
+  }
+  free(machine->shared);
+  free(machine);
+  execution->machine = NULL;
+}
+
+void execution_destroy(struct execution *execution) {
+  if (!execution) return;
+  destroy_machine(execution);
+  free(execution->bank);
+  free(execution);
+}
+
+/* As on the GPU, registers and shared memory start with what the block before left there. */
+static void start_block(struct machine *machine, uint64_t index) {
+  const struct kernel *kernel = machine->kernel;
+  for (unsigned axis = 0; axis < 3; index /= kernel->grid[axis++])
+    machine->block_index[axis] = (uint32_t)(index % kernel->grid[axis]);
+  machine->live_warps = (uint32_t)low_bits(machine->warp_count);
+  memset(machine->barriers, 0, sizeof machine->barriers);
+  uint32_t threads = (uint32_t)dimensions_product(kernel->block);
+  for (uint32_t i = 0; i < machine->warp_count; i++) {
+    struct warp *warp = &machine->warps[i];
+    warp->live = warp->active = (uint32_t)low_bits(min_u32(threads - i * LANES, LANES));
+    warp->next = warp->fruitless_yields = 0;
+    warp->steps.words.count = warp->steps.mask = warp->time_slept = 0;
+  }
+}
+
+static void run_turn(struct warp *warp) {
+  const struct operation *operations = warp->machine->program->operations;
+  warp->turn_end = warp->steps.words.count + TURN_WORDS;
+  warp->running = true;
+  while (warp->running) {
+    const struct operation *op = &operations[warp->next++];
+    uint32_t mask = warp->active & read_predicate(warp, op->guard);
+    if (!op->records_step) {
+      steps_append(&warp->steps, op->index, mask);
+      if (!mask) continue;
+    }
+    op->execute(warp, op, mask);
+  }
+}
+
+/* Whether the warp's latest turns have read global memory in the way that waiting loops do. */
+static bool polls_global_memory(const struct warp *warp) {
+  const struct instruction *instructions = warp->machine->program->instructions;
+  const struct operation *jump = warp->last_jump;
+  for (uint32_t i = jump->numbers[0]; i < jump->index; i++)
+    if ((instructions[i].space == SPACE_GLOBAL || instructions[i].space == SPACE_GENERIC) &&
+        (instructions[i].class == OP_ATOMIC ||
+         (instructions[i].class == OP_LOAD && instructions[i].skips_l1)))
+      return true;
+  return false;
+}
+
+static void report_runaway(struct warp *warp) {
+  const char *cause =
+      polls_global_memory(warp)
+          ? "it polls global memory, and a wait for a later block or kernel (a grid "
+            "barrier) cannot be simulated, since blocks are executed in order"
+          : "check the loop's bounds, or spread the work over more blocks";
+  fault(warp, warp->last_jump, lowest_bit(warp->active),
+        "runaway loop: the block's trace has passed %d MiB; %s", MAX_BLOCK_MEBIBYTES, cause);
+}
+
+static void run_block(struct machine *machine) {
+  size_t words = 0;
+  while (machine->live_warps && !machine->failed) {
+    uint32_t runnable = machine->live_warps & ~machine->waiting_warps;
+    if (!runnable) report_stuck_barrier(machine);
+    FOR_EACH_BIT (index, runnable) {
+      struct warp *warp = &machine->warps[index];
+      size_t before = warp->steps.words.count;
+      run_turn(warp);
+      words += warp->steps.words.count - before;
+      if (words > MAX_BLOCK_WORDS && warp->live && warp->last_jump) report_runaway(warp);
+      if (machine->failed) return;
+    }
+  }
+}
+
+static void destroy_block(struct block *block) { free(block); }
+
+/* One allocation of the exact size, since thousands of blocks may be resident. */
+static struct block *copy_block(const struct machine *machine, uint64_t index) {
+  size_t words = 0;
+  for (uint32_t i = 0; i < machine->warp_count; i++) words += machine->warps[i].steps.words.count;
+  size_t head = sizeof(struct block) + machine->warp_count * sizeof(struct steps);
+  struct block *block = reallocate(NULL, 1, head + words * sizeof(uint32_t));
+  *block = (struct block){index, machine->warp_count, (struct steps *)(block + 1),
+                          .destroy = destroy_block};
+  uint32_t *next = (uint32_t *)(block->warps + block->warp_count);
+  for (uint32_t i = 0; i < machine->warp_count; i++) {
+    const struct steps *steps = &machine->warps[i].steps;
+    size_t count = steps->words.count;
+    block->warps[i] = (struct steps){{next, count, count}, steps->mask};
+    next = mempcpy(next, steps->words.items, count * sizeof *next);
+  }
+  return block;
+}
+
+bool execution_next_block(struct execution *execution, struct block **block,
+                          struct simt_error *error) {
+  *block = NULL;
+  if (execution->next_block == dimensions_product(execution->kernel->grid)) {
+    destroy_machine(execution);
+    return true;
+  }
+  if (!execution->machine && !create_machine(execution, error)) return false;
+  struct machine *machine = execution->machine;
+  machine->error = error;
+  /* Launches of one kernel in different streams share its operations, which point at this. */
+  struct bank *bank = &execution->program->banks[0];
+  memcpy(bank->bytes, execution->bank, bank->size);
+  start_block(machine, execution->next_block);
+  run_block(machine);
+  if (machine->failed) return false;
+  *block = copy_block(machine, execution->next_block++);
+  return true;
+}
