@@ -1,8 +1,111 @@
+/* Plays a plan as a workload. The model reads commands ahead of time, so whatever touches device
+ * memory happens when a kernel is asked for its blocks. */
 #include "trace/launch/launch.h"
+
+#include "trace/launch/plan.h"
+
+void apply_writes(const struct launch *launch) {
+  for (size_t i = 0; i < launch->writes.count; i++) {
+    const struct host_write *write = &launch->writes.items[i];
+    if (write->bytes)
+      memcpy(write->target, write->bytes, write->size);
+    else
+      memset(write->target, 0, write->size);
+  }
+}
+
+void release_writes(struct launch *launch) {
+  for (size_t i = 0; i < launch->writes.count; i++) free(launch->writes.items[i].bytes);
+  free(launch->writes.items);
+}
+
+static bool save_buffers(struct plan *plan, struct simt_error *error) {
+  for (size_t i = 0; i < plan->buffers.count; i++) {
+    struct buffer *buffer = plan->buffers.items[i];
+    if (!buffer->saved.stream) continue;
+    fwrite(buffer->array.elements, 1, array_bytes(&buffer->array), buffer->saved.stream);
+    if (!output_commit(&buffer->saved, error)) return false;
+  }
+  return true;
+}
+
+static bool finish(struct launch *launch, struct simt_error *error) {
+  launch->finished = true;
+  for (size_t i = 0; i < launch->reported.count; i++) {
+    const struct buffer_use *use = &launch->reported.items[i];
+    struct buffer_digest digest = {.arg = use->arg, .name = use->buffer->name};
+    array_digest(&use->buffer->array, &digest);
+    LIST_APPEND(launch->kernel.buffers, digest);
+  }
+  struct plan *plan = launch->plan;
+  return ++plan->launches_finished < plan->launches.count || save_buffers(plan, error);
+}
+
+static bool next_block(struct kernel *kernel, struct block **block, struct simt_error *error) {
+  struct launch *launch = (struct launch *)kernel;
+  *block = NULL;
+  if (launch->finished) return true;
+  if (!launch->started) apply_writes(launch);
+  launch->started = true;
+  return execution_next_block(launch->execution, block, error) && (*block || finish(launch, error));
+}
+
+static bool next_command(struct workload *workload, struct command *command,
+                         struct simt_error *error) {
+  (void)error;
+  struct plan *plan = (struct plan *)workload;
+  *command = (struct command){.kind = COMMAND_END};
+  if (plan->launches_given == plan->launches.count) return true;
+  struct launch *launch = plan->launches.items[plan->launches_given];
+  if (launch->follows_sync) {
+    launch->follows_sync = false;
+    command->kind = COMMAND_SYNC;
+    return true;
+  }
+  plan->launches_given++;
+  launch->kernel.next_block = next_block;
+  *command = (struct command){.kind = COMMAND_KERNEL, .kernel = &launch->kernel};
+  return true;
+}
+
+static void launch_destroy(struct launch *launch) {
+  if (launch->execution) execution_destroy(launch->execution);
+  release_writes(launch);
+  for (size_t i = 0; i < launch->kernel.warnings.count; i++) free(launch->kernel.warnings.items[i]);
+  free(launch->reported.items);
+  free(launch->kernel.warnings.items);
+  free(launch->kernel.buffers.items);
+  free(launch);
+}
+
+static void close_plan(struct workload *workload) {
+  struct plan *plan = (struct plan *)workload;
+  for (size_t i = 0; i < plan->launches.count; i++) launch_destroy(plan->launches.items[i]);
+  for (size_t i = 0; i < plan->buffers.count; i++) {
+    output_discard(&plan->buffers.items[i]->saved);
+    free(plan->buffers.items[i]);
+  }
+  for (size_t i = 0; i < plan->codes.count; i++) {
+    module_destroy(plan->codes.items[i].module);
+    free(plan->codes.items[i].path);
+  }
+  free(plan->launches.items);
+  free(plan->buffers.items);
+  free(plan->codes.items);
+  device_destroy(plan->device);
+  yaml_release(plan->document);
+  free(plan);
+}
 
 struct workload *launch_open(const char *path, const struct workload_options *options,
                              struct simt_error *error) {
-  (void)options;
-  fail_at(error, path, 0, "launch files are not supported yet");
+  struct yaml_value *document = yaml_read_file(path, error);
+  if (!document) return NULL;
+  struct plan *plan = allocate(1, sizeof *plan);
+  plan->workload = (struct workload){.next_command = next_command, .close = close_plan};
+  plan->document = document;
+  plan->device = device_create();
+  if (plan_read(plan, options, error)) return &plan->workload;
+  close_plan(&plan->workload);
   return NULL;
 }
