@@ -50,6 +50,8 @@ START_TEST(mistakes_are_named) {
   assert_refused("a: 1\nb: 2\na: 3\n", "f.yaml:3: 'a' is also given on line 1");
   assert_refused("a:\n\tb: 1\n", "f.yaml:2: this line starts with a tab");
   assert_refused("a: 1\n# caf\xe9 au lait\n", "f.yaml:2: invalid");
+  assert_refused("a:\u00a0x\nb: 1\n", "f.yaml:1: a no-break space");
+  assert_refused("```yaml\na: 1\n```\n", "f.yaml:1: this line is Markdown");
   assert_refused("a: [1, 2\nb: 3\n", "from line 1");
   assert_refused("a: 1\n---\na: 2\n", "f.yaml:3: a second YAML document");
   assert_refused("a: *missing\n", "undefined alias");

@@ -23,11 +23,23 @@ static void start_parser(const struct reader *reader, yaml_parser_t *parser) {
   yaml_parser_set_input_string(parser, (const unsigned char *)reader->text, reader->size);
 }
 
-static bool is_indented_by_tab(const struct reader *reader, size_t line) {
-  size_t at = 0;
-  for (; at < reader->size && line > 0; at++) line -= reader->text[at] == '\n';
-  while (at < reader->size && reader->text[at] == ' ') at++;
-  return at < reader->size && reader->text[at] == '\t';
+/* Blames what editors and web pages leave in a file, where libyaml would blame only the syntax. */
+static bool is_badly_pasted(const struct reader *reader, size_t last_line) {
+  const char *end = reader->text + reader->size;
+  size_t line = 0;
+  for (const char *at = reader->text, *next; line <= last_line && at < end; at = next, line++) {
+    next = memchr(at, '\n', (size_t)(end - at));
+    next = next ? next + 1 : end;
+    while (at + 1 < next && *at == ' ') at++;
+    const char *problem = NULL;
+    if (memmem(at, (size_t)(next - at), ":\u00a0", 3))
+      problem = "a no-break space follows the colon; type a plain space";
+    if (line == last_line && *at == '\t')
+      problem = "this line starts with a tab, which YAML forbids; indent with spaces";
+    if (*at == '`' && line == last_line) problem = "this line is Markdown, not YAML; remove it";
+    if (problem) return !fail_at(reader->error, reader->name, line + 1, "%s", problem);
+  }
+  return false;
 }
 
 static bool fail_syntax(const struct reader *reader, const yaml_parser_t *parser) {
@@ -37,9 +49,7 @@ static bool fail_syntax(const struct reader *reader, const yaml_parser_t *parser
     return fail_at(reader->error, reader->name, line + 1, "%s; save the file as UTF-8 text",
                    parser->problem);
   }
-  if (is_indented_by_tab(reader, line))
-    return fail_at(reader->error, reader->name, line + 1,
-                   "this line starts with a tab, which YAML forbids; indent with spaces");
+  if (is_badly_pasted(reader, line)) return false;
   if (!parser->context)
     return fail_at(reader->error, reader->name, line + 1, "not valid YAML: %s", parser->problem);
   return fail_at(reader->error, reader->name, line + 1, "not valid YAML: %s (%s from line %zu)",
