@@ -11,6 +11,10 @@ bool axis_is_scheduler(const struct axis *axis) {
   return axis->setting && strcmp(axis->setting, "sm.scheduler") == 0;
 }
 
+size_t axis_step(const struct axis *axis, size_t point) {
+  return point / axis->stride % axis->values.count;
+}
+
 bool axis_number(const struct axis *axis, const char *text, double *number) {
   const struct setting *setting = axis->setting ? setting_find(axis->setting) : NULL;
   return quantity_parse(text, setting ? setting->unit : UNIT_NONE, number);

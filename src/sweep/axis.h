@@ -31,9 +31,7 @@ bool axis_is_scheduler(const struct axis *axis);
 bool axis_number(const struct axis *axis, const char *text, double *number);
 
 /* The index, on this axis, of a point's value. */
-static inline size_t axis_step(const struct axis *axis, size_t point) {
-  return point / axis->stride % axis->values.count;
-}
+size_t axis_step(const struct axis *axis, size_t point);
 
 static inline const char *axis_value(const struct axis *axis, size_t point) {
   return axis->values.items[axis_step(axis, point)];

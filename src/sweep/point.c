@@ -36,13 +36,18 @@ static bool sets_policy_settings(const struct sweep *sweep) {
   return false;
 }
 
+/* Naming a plugin makes its settings known, also at the points that use another policy. */
+static void name_plugins(struct gpu_request *request, const struct axis *policies) {
+  for (size_t i = 0; i < policies->values.count; i++)
+    if (policy_is_path(policies->values.items[i]))
+      LIST_APPEND(request->overrides,
+                  format_text("%s=%s", policies->setting, policies->values.items[i]));
+}
+
 static struct gpu_request request_of(const struct sweep *sweep, size_t point) {
   struct gpu_request request = {.gpu = sweep->gpu};
-  /* Naming a plugin makes its settings known, also at the points that use another policy. */
   for (const struct axis *axis = sweep->axes.items; axis < axes_end(sweep); axis++)
-    for (size_t i = 0; axis_is_scheduler(axis) && i < axis->values.count; i++)
-      if (policy_is_path(axis->values.items[i]) && sets_policy_settings(sweep))
-        LIST_APPEND(request.overrides, format_text("%s=%s", axis->setting, axis->values.items[i]));
+    if (axis_is_scheduler(axis) && sets_policy_settings(sweep)) name_plugins(&request, axis);
   for (size_t i = 0; i < sweep->override_count; i++)
     LIST_APPEND(request.overrides, copy_text(sweep->overrides[i]));
   for (const struct axis *axis = sweep->axes.items; axis < axes_end(sweep); axis++) {

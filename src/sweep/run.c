@@ -55,6 +55,11 @@ static json_t *run_point(const struct sweep *sweep, size_t point, uint32_t threa
   return record;
 }
 
+static int worker_count(const struct sweep_options *options, size_t points) {
+  int cores = options->threads ? (int)options->threads : omp_get_max_threads();
+  return points < (size_t)cores ? (int)points : cores;
+}
+
 void sweep_run(struct sweep *sweep, struct store *store, const struct sweep_options *options) {
   LIST(size_t) pending = {0};
   for (size_t point = options->shard; point < sweep->point_count; point += options->shards)
@@ -62,11 +67,10 @@ void sweep_run(struct sweep *sweep, struct store *store, const struct sweep_opti
   if (pending.count == 0) return;
 
   /* Whole points are the cheapest thing to spread. A lone one gets the threads for itself. */
-  uint32_t cores = options->threads ? options->threads : (uint32_t)omp_get_max_threads();
   uint32_t threads_each = pending.count == 1 ? options->threads : 1;
   size_t done = 0;
   if (options->on_progress) options->on_progress(options->context, 0, pending.count);
-#pragma omp parallel for schedule(dynamic) num_threads(min_u64(cores, pending.count))
+#pragma omp parallel for schedule(dynamic) num_threads(worker_count(options, pending.count))
   for (size_t i = 0; i < pending.count; i++) {
     struct files_read files = {0};
     json_t *record = run_point(sweep, pending.items[i], threads_each, &files);
