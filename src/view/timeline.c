@@ -3,6 +3,7 @@
 
 #include "report/code.h"
 #include "report/metrics.h"
+#include "report/words.h"
 
 #include <inttypes.h>
 
@@ -118,19 +119,21 @@ static struct totals add_up(const struct timeline *timeline) {
   return totals;
 }
 
-static void print_busiest_unit(const struct canvas *canvas, const struct totals *totals) {
-  uint32_t busiest = PIPE_COUNT;
-  uint64_t most = 0;
-  for (uint32_t unit = PIPE_COUNT + 1; unit--;) {
-    for (uint32_t scheduler = 0; scheduler < MAX_SCHEDULERS; scheduler++) {
-      if (totals->busy[scheduler][unit] <= most) continue;
-      most = totals->busy[scheduler][unit];
-      busiest = unit;
-    }
+/* Of the sub-core where each is busiest. */
+static void print_use(const struct canvas *canvas, const struct totals *totals) {
+  uint64_t most[PIPE_COUNT + 1] = {0};
+  uint32_t busiest = 0;
+  for (uint32_t unit = 0; unit <= PIPE_COUNT; unit++) {
+    for (uint32_t scheduler = 0; scheduler < MAX_SCHEDULERS; scheduler++)
+      most[unit] = max_u64(most[unit], totals->busy[scheduler][unit]);
+    if (unit < PIPE_COUNT && most[unit] > most[busiest]) busiest = unit;
   }
-  fprintf(canvas->stream, "The busiest unit, the %s %s, works %.0f%% of the time\n",
-          busiest == PIPE_COUNT ? "issue" : pipe_names[busiest],
-          busiest == PIPE_COUNT ? "slot" : "pipe", 100 * ratio(most, canvas->until - canvas->from));
+  uint64_t cycles = canvas->until - canvas->from;
+  fprintf(canvas->stream, "Busy: the issue slot %s", percent(ratio(most[PIPE_COUNT], cycles)).text);
+  if (most[busiest])
+    fprintf(canvas->stream, ", the %s pipe %s", pipe_names[busiest],
+            percent(ratio(most[busiest], cycles)).text);
+  fputc('\n', canvas->stream);
 }
 
 static void print_heading(const struct timeline *timeline, const struct totals *totals) {
@@ -143,7 +146,7 @@ static void print_heading(const struct timeline *timeline, const struct totals *
   if (canvas->scale > 1) fprintf(canvas->stream, ", %" PRIu64 " to a column", canvas->scale);
   fputs(watch->reached_limit ? " (no more is recorded)\n" : "\n", canvas->stream);
 
-  print_busiest_unit(canvas, totals);
+  print_use(canvas, totals);
   enum stall commonest = main_stall(totals->cycles_in);
   if (!totals->cycles_in[commonest]) return;
   canvas_print_line(canvas,
