@@ -17,9 +17,11 @@ void print_kernel_table(FILE *out, const struct simulation *simulation) {
   static const char figures[] = " %13s %5s %5s %5s  %s\n";
   fprintf(out, "%6s %-*s", is_merged ? "count" : "#", NAME_WIDTH, "kernel");
   fprintf(out, figures, "cycles", "share", "IPC", "occ.", "bound by");
+  uint64_t total_cycles = 0;
   for (size_t i = 0; i < count && i < MAX_ROWS; i++) {
     const struct kernel_result *kernel = is_merged ? groups[i].longest : &result->kernels.items[i];
     uint64_t cycles = is_merged ? groups[i].cycles : kernel->cycles;
+    total_cycles += cycles;
     struct rates rates = rates_of(simulation->config, kernel);
     fprintf(out, "%6s ", grouped(is_merged ? groups[i].launches : i + 1).text);
     print_cell(out, kernel->kernel->name, NAME_WIDTH);
@@ -29,6 +31,8 @@ void print_kernel_table(FILE *out, const struct simulation *simulation) {
   }
   if (count > MAX_ROWS) fprintf(out, "%7sand %s more\n", "", grouped(count - MAX_ROWS).text);
   fputc('\n', out);
+  if (total_cycles > result->cycles)
+    fputs("Streams overlap, so the shares add up to over 100%.\n", out);
   if (is_merged) fputs("The last three columns are those of each kernel's longest launch.\n", out);
   fputs("--kernel NAME or --kernel NUMBER reports one launch in full.\n", out);
   free(groups);

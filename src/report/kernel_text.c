@@ -8,7 +8,7 @@
 #include "report/verdict.h"
 #include "report/words.h"
 
-enum { TOP_STALLS = 5, TOP_RESOURCES = 3, TOP_INSTRUCTIONS = 3, TOP_LINES = 3 };
+enum { TOP_STALLS = 4, TOP_RESOURCES = 3, TOP_INSTRUCTIONS = 3, TOP_LINES = 3 };
 enum { STATE_WIDTH = 27, BAR_WIDTH = 50 };
 #define WORTH_SHOWING 0.01
 
@@ -27,6 +27,10 @@ static void print_launch(FILE *out, const struct config *config,
   const struct kernel *launch = kernel->kernel;
   const struct occupancy *occupancy = &kernel->occupancy;
   struct rates rates = rates_of(config, kernel);
+  if (kernel->cycles > kernel->active_cycles)
+    print_row(out, "Cycles", "%s active, after a fixed launch cost of %s",
+              grouped(kernel->active_cycles).text,
+              grouped(kernel->cycles - kernel->active_cycles).text);
   print_row(out, "Launch", "%s of %s", counted(dimensions_product(launch->grid), "block").text,
             shape_words(shape_of(launch)).text);
   struct words waves = rates.waves > 1 ? words_of("%.2f waves", rates.waves)
@@ -197,14 +201,15 @@ static void print_lines(FILE *out, const struct kernel_result *kernel) {
   for (size_t i = 0; i < lines.list.count; i++)
     shares[i] = ratio(stalled_cycles(lines.list.items[i].total.stalls),
                       kernel->counters.resident_warp_cycles);
+  char text[512] = "";
   for (size_t rank = 0; rank < TOP_LINES; rank++) {
     size_t index = take_largest(shares, lines.list.count, &share);
     if (share < WORTH_SHOWING) break;
-    if (rank == 0) fputs("\nSource lines that stall most\n", out);
     const struct source_line *line = &lines.list.items[index];
-    print_state(out, share, main_stall(line->total.stalls));
-    fprintf(out, "%s:%u\n", file_words(line->file, 40).text, line->line);
+    append_text(text, sizeof text, "%s%s at %s:%u", rank ? ", " : "", percent(share).text,
+                file_words(line->file, 40).text, line->line);
   }
+  if (text[0]) print_row(out, "By line", "%s", text);
   free(shares);
   free(lines.list.items);
 }

@@ -38,11 +38,10 @@ void print_notes(FILE *out, const struct config *config, const struct kernel_res
 }
 
 static void print_heading(FILE *out, const struct config *config, const char *subject,
-                          uint64_t cycles, uint64_t launch_cycles) {
+                          uint64_t cycles) {
   char *name = shortened_text(subject, MAX_NAME_WIDTH);
-  struct words launch = words_of(" (%s to launch)", grouped(launch_cycles).text);
-  print_row(out, NULL, "%s on %s: %s%s, %s", name, config->name, counted(cycles, "cycle").text,
-            launch_cycles ? launch.text : "", duration(ratio(cycles, config->gpu.clock)).text);
+  print_row(out, NULL, "%s on %s: %s, %s", name, config->name, counted(cycles, "cycle").text,
+            duration(ratio(cycles, config->gpu.clock)).text);
   fputc('\n', out);
   free(name);
 }
@@ -50,7 +49,7 @@ static void print_heading(FILE *out, const struct config *config, const char *su
 static void print_kernels(FILE *out, const struct simulation *simulation) {
   const struct result *result = &simulation->result;
   print_heading(out, simulation->config, counted(result->kernels.count, "kernel").text,
-                result->cycles, 0);
+                result->cycles);
   const struct kernel_result *longest = longest_kernel(result);
   if (!longest) return;
   char *name = shortened_text(longest->kernel->name, MAX_NAME_WIDTH);
@@ -84,8 +83,7 @@ void print_text_report(FILE *out, const struct report *report) {
   const struct kernel_result *kernel =
       simulation->result.kernels.count == 1 ? simulation->result.kernels.items : report->chosen;
   if (kernel) {
-    print_heading(out, simulation->config, kernel->kernel->name, kernel->cycles,
-                  kernel->cycles - kernel->active_cycles);
+    print_heading(out, simulation->config, kernel->kernel->name, kernel->cycles);
     print_kernel(out, simulation->config, kernel);
   } else {
     print_kernels(out, simulation);

@@ -242,8 +242,11 @@ struct verdict verdict_of(const struct config *config, const struct kernel_resul
     judge_latency(&verdict, &evidence);
   if (has_bottleneck && !is_in_sm(busiest)) return verdict;
 
+  if (!has_bottleneck && kernel->utilization[busiest] > 0.55)
+    SAY(&verdict, " The next limit is the %s, at %s.", resource_words(busiest),
+        percent(kernel->utilization[busiest]).text);
   if (has_bottleneck && leaves_sms_idle(config, kernel))
-    SAY(&verdict, " Only %u of %u SMs got a block: a larger grid would use the others.",
+    SAY(&verdict, " Only %u of %u SMs got a block: more blocks would use the others.",
         kernel->sms_used, config->gpu.sms);
   else if (evidence.rates.sm_activity < 0.8 && kernel->sms_used > 1 && launch_share <= NEAR_PEAK)
     SAY(&verdict, " SMs stand empty for %s of the time.",

@@ -107,7 +107,9 @@ struct words shape_words(struct block_shape shape) {
 
 struct words supply_words(const struct config *config, const struct kernel_result *kernel) {
   const struct occupancy *occupancy = &kernel->occupancy;
-  return words_of("%s, where %s fit",
+  struct words on_sms = words_of(" on %u of %u SMs", kernel->sms_used, config->gpu.sms);
+  return words_of("%s%s, where %s fit",
                   grouped(kernel->counters.blocks * occupancy->block_warps).text,
+                  kernel->sms_used < config->gpu.sms ? on_sms.text : "",
                   grouped((uint64_t)config->gpu.sms * occupancy->warps_per_sm).text);
 }
