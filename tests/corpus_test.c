@@ -7,11 +7,17 @@
 #include <math.h>
 #include <stdio.h>
 
-static const char quick_cases[] = "apps/launches/{vecadd-b128}";
+static const char quick_cases[] =
+    "*/launches/"
+    "{alignment-*,bitonic-shared-b256,compaction-ballot-p50,fp64-rational-d8,gelu-half8-*,"
+    "hamming-*,histogram-shared-v4,image-sobel-b32x8,kepler-*,localarray-mode64-s12,nbody-n4096-"
+    "b512,photon-transport-b32,pipe-hmma-ilp1-w1,"
+    "pipeline-copy-s2,radixsort-*,raytrace-*,scan-shuffle-b128,vecadd-b128}";
 
 /* These depend on the order of atomics, approximate functions or the tensor cores' rounding. */
 static const char inexact_cases[] =
-    "@(nbody|blackscholes|softmax|gelu|photon|wmma|pipeline-mma|*-mufu|pipe-hmma)-*";
+    "@(nbody|blackscholes|softmax|gelu|photon|wmma|pipeline-mma|*-mufu|pipe-hmma|"
+    "asian|attention|decode|fftshared|layernorm|rmsnorm)-*";
 
 static const char *results(const char *launch_path, const char *name) {
   int set_length = (int)(strrchr(launch_path, '/') - launch_path);
@@ -53,7 +59,9 @@ static unsigned compare_case(const char *path) {
 
   double counted = strtod(cell(results(path, "counters.csv"), name, "smsp__inst_executed"), NULL);
   double miss = (double)kernel->warp_instructions / counted - 1;
-  if (fabs(miss) <= (strstr(name, "photon") ? 0.01 : 0.002)) return differences;
+  /* Their paths depend on approximate functions, and on the order in which keys take slots. */
+  double allowed = strstr(name, "photon") ? 0.01 : strstr(name, "hashinsert") ? 0.05 : 0.002;
+  if (fabs(miss) <= allowed) return differences;
   fprintf(stderr, "%s: warp instructions are %+.2f%% off\n", name, 100 * miss);
   return differences + 1;
 }

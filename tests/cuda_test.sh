@@ -18,4 +18,4 @@ contains out matmul.cu
 echo 'not CUDA' >>"$folder/matmul.cu"
 exits 1 simt-sim --config a100 --json --param N=64 --param TILE=16 "$folder/twos.yaml"
 contains err 'twos.yaml:4: nvcc failed'
-contains err 'matmul.cu(18): error'
+contains err 'matmul.cu(19): error'

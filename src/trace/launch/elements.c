@@ -2,68 +2,45 @@
  * host's L1 cache, in loops that the compiler vectorises. */
 #include "trace/launch/elements.h"
 
+#include "trace/sass/operation.h"
+#include "trace/sass/reals.h"
+
 #include <libdeflate.h>
-#include <math.h>
 #include <strings.h>
 
 enum { CHUNK = 2048, SUM_LANES = 16 };
-enum { DOUBLE_FRACTION_BITS = 52, DOUBLE_BIAS = 1023 };
 
-static inline uint64_t bits_of(double value) {
-  uint64_t bits;
-  memcpy(&bits, &value, sizeof bits);
-  return bits;
-}
-
-static inline double double_of(uint64_t bits) {
-  double value;
-  memcpy(&value, &bits, sizeof value);
-  return value;
-}
-
-/* Rounds to a 16-bit format, to nearest even. Adding a power of two whose last place is the
- * result's makes the host do the rounding. */
-static inline uint16_t narrow(double value, unsigned fraction_bits) {
-  uint64_t infinity = 0x7fff & ~low_bits(fraction_bits);
-  uint64_t least_exponent = DOUBLE_BIAS + 1 - low_bits(14 - fraction_bits);
-  uint64_t exponent = max_u64(bits_of(fabs(value)) >> DOUBLE_FRACTION_BITS, least_exponent);
-  exponent = min_u64(exponent, DOUBLE_BIAS + 256);
-  uint64_t anchor = (exponent + DOUBLE_FRACTION_BITS - fraction_bits) << DOUBLE_FRACTION_BITS;
-  uint64_t places = bits_of(fabs(value) + double_of(anchor)) - anchor;
-  uint64_t magnitude = min_u64(((exponent - least_exponent) << fraction_bits) + places, infinity);
-  return (uint16_t)((bits_of(value) >> 48 & 0x8000) | (isnan(value) ? 0x7fff : magnitude));
-}
-
-static inline double widen(uint64_t bits, unsigned fraction_bits) {
-  uint64_t magnitude = bits & 0x7fff;
-  uint64_t rebias = (2 * (uint64_t)DOUBLE_BIAS - low_bits(14 - fraction_bits));
-  double value = double_of(magnitude << (DOUBLE_FRACTION_BITS - fraction_bits)) *
-                 double_of(rebias << DOUBLE_FRACTION_BITS);
-  uint64_t special = magnitude >= (0x7fff & ~low_bits(fraction_bits)) ? bits_of(INFINITY) : 0;
-  return double_of(bits_of(value) | special | (bits & 0x8000) << 48);
-}
-
-#define CONVERTERS(name, stored, given, encode, decode)                                            \
+#define CONVERTERS(name, stored, given)                                                            \
   static void store_##name(void *restrict elements, const given *restrict values, size_t count) {  \
-    for (size_t i = 0; i < count; i++) ((stored *)elements)[i] = (stored)(encode);                 \
+    for (size_t i = 0; i < count; i++) ((stored *)elements)[i] = (stored)values[i];                \
   }                                                                                                \
   static void load_##name(double *restrict values, const void *restrict elements, size_t count) {  \
-    const stored *items = elements;                                                                \
-    for (size_t i = 0; i < count; i++) values[i] = (double)(decode);                               \
+    for (size_t i = 0; i < count; i++) values[i] = (double)((const stored *)elements)[i];          \
   }
 
-CONVERTERS(i8, int8_t, int64_t, values[i], items[i])
-CONVERTERS(u8, uint8_t, int64_t, values[i], items[i])
-CONVERTERS(i16, int16_t, int64_t, values[i], items[i])
-CONVERTERS(u16, uint16_t, int64_t, values[i], items[i])
-CONVERTERS(i32, int32_t, int64_t, values[i], items[i])
-CONVERTERS(u32, uint32_t, int64_t, values[i], items[i])
-CONVERTERS(i64, int64_t, int64_t, values[i], items[i])
-CONVERTERS(u64, uint64_t, int64_t, values[i], items[i])
-CONVERTERS(f16, uint16_t, double, narrow(values[i], 10), widen(items[i], 10))
-CONVERTERS(bf16, uint16_t, double, narrow(values[i], 7), widen(items[i], 7))
-CONVERTERS(f32, float, double, values[i], items[i])
-CONVERTERS(f64, double, double, values[i], items[i])
+#define NARROW_CONVERTERS(name, type)                                                              \
+  static void store_##name(void *restrict elements, const double *restrict values, size_t count) { \
+    struct narrow_format format = narrow_format(type, ROUND_NEAREST, false);                       \
+    for (size_t i = 0; i < count; i++)                                                             \
+      ((uint16_t *)elements)[i] = (uint16_t)narrowed(values[i], format);                           \
+  }                                                                                                \
+  static void load_##name(double *restrict values, const void *restrict elements, size_t count) {  \
+    for (size_t i = 0; i < count; i++)                                                             \
+      values[i] = widened(((const uint16_t *)elements)[i], (type) == TYPE_BF16);                   \
+  }
+
+CONVERTERS(i8, int8_t, int64_t)
+CONVERTERS(u8, uint8_t, int64_t)
+CONVERTERS(i16, int16_t, int64_t)
+CONVERTERS(u16, uint16_t, int64_t)
+CONVERTERS(i32, int32_t, int64_t)
+CONVERTERS(u32, uint32_t, int64_t)
+CONVERTERS(i64, int64_t, int64_t)
+CONVERTERS(u64, uint64_t, int64_t)
+NARROW_CONVERTERS(f16, TYPE_F16)
+NARROW_CONVERTERS(bf16, TYPE_BF16)
+CONVERTERS(f32, float, double)
+CONVERTERS(f64, double, double)
 
 static const struct element_type types[] = {
     {"i8", 1, INT8_MIN, INT8_MAX, store_i8, NULL, load_i8},
