@@ -47,6 +47,16 @@ START_TEST(simple_policies_pick_in_their_order) {
   }
 }
 
+START_TEST(gtw_turns_to_the_warp_that_issued_longest_ago) {
+  start("gtw");
+  scheduler.cycle = 1;
+  const int order[] = {2, 0, 1};
+  for (size_t i = 0; i < LENGTH(order); i++) pick(simt_only(order[i]));
+  ck_assert_int_eq(pick(0x07), 1);
+  ck_assert_int_eq(pick(0x05), 2);
+  ck_assert_int_eq(pick(0x03), 0);
+}
+
 START_TEST(two_level_switches_groups_only_on_long_stalls) {
   start("two-level");
   ck_assert_int_eq(pick(0xf0), 4);
@@ -167,6 +177,7 @@ START_TEST(no_policy_deadlocks_at_barriers) {
 }
 
 TEST_MAIN("policy", simple_policies_pick_in_their_order,
+          gtw_turns_to_the_warp_that_issued_longest_ago,
           two_level_switches_groups_only_on_long_stalls,
           swl_admits_a_warp_when_an_older_one_reaches_a_barrier,
           ccws_holds_back_loads_while_a_warp_loses_its_lines,
