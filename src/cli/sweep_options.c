@@ -26,7 +26,7 @@ static const struct argp_option option_table[] = {
     {0, 0, 0, 0, "Results:", 1},
     {"show", OPTION_SHOW, "COUNTER,...", 0, "Add columns to the table", 0},
     {"csv", OPTION_CSV, 0, 0, "Print CSV with every counter, instead of the table", 0},
-    {"json", OPTION_JSON, 0, 0, "Print JSON with every counter and setting, instead", 0},
+    {"json", OPTION_JSON, 0, 0, "The same as JSON, with every setting too", 0},
     {"output", 'o', "FILE", 0, "Also write a .csv or .json file", 0},
     {"plot", OPTION_PLOT, "[COUNTER=]FILE", 0, "Also draw a .svg or .png chart, with gnuplot", 0},
     {0, 0, 0, 0, "Long sweeps:", 2},
