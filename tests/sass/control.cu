@@ -127,7 +127,12 @@ KERNEL(spin_locks) {
 }
 
 KERNEL(groups) {
+#if __CUDA_ARCH__ >= 800
   cg::thread_block block = cg::this_thread_block();
+#else
+  __shared__ cg::block_tile_memory<128> scratch;
+  cg::thread_block block = cg::this_thread_block(scratch);
+#endif
   auto warp = cg::tiled_partition<32>(block);
   auto eight = cg::tiled_partition<8>(block);
   auto two_warps = cg::tiled_partition<64>(block);

@@ -14,7 +14,10 @@ __device__ void multiply(Thread &t, float scale) {
   fill_fragment(sum, (Sum)1);
   load_matrix_sync(a, tile, 32), load_matrix_sync(b, tile, 32);
   mma_sync(sum, a, b, sum), mma_sync(sum, a, b, sum);
-  for (int i = 0; i < sum.num_elements; i++) t.put(sum.x[i]);
+  __shared__ __align__(32) Sum result[M * N];
+  if (threadIdx.x < 32) store_matrix_sync(result, sum, N, mem_row_major);
+  __syncthreads();
+  for (int i = 0; i < 2; i++) t.put(result[(i * 128 + threadIdx.x) % (M * N)]);
 }
 KERNEL(half_mma) {
   multiply<16, 16, 16, half, float, row_major, col_major>(t, 1);
@@ -40,6 +43,9 @@ KERNEL(ampere_mma) {
   for (int i = 0; i < 6; i++) a[i] = t.word(i) & 0xbfffbfff;
 #define MMA(shape) asm("mma.sync.aligned." shape " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};" : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3]) : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(a[4]), "r"(a[5])); t.put(d[0], d[1], d[2], d[3])
   MMA("m16n8k32.row.col.s32.s8.s8.s32");
+  MMA("m16n8k64.row.col.s32.u4.s4.s32");
+  MMA("m16n8k256.row.col.s32.b1.b1.s32.and.popc");
+  for (uint32_t &word : d) word &= 0xbfffffff;
   MMA("m16n8k8.row.col.f32.tf32.tf32.f32");
   MMA("m16n8k16.row.col.f32.f16.f16.f32");
 }
@@ -58,5 +64,8 @@ KERNEL(hopper) {
   uint32_t elected;
   asm("{.reg .pred p; elect.sync _|p, -1; selp.u32 %0, 1, 0, p;}" : "=r"(elected));
   t.put(elected);
+  double sums[4] = {1, 2, 3, 4};
+  asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};" : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3]) : "d"(t.real(0) / 3.0), "d"(t.real(1) / 3.0), "d"(t.real(2) / 3.0), "d"(t.real(3) / 3.0), "d"(t.real(4) / 3.0), "d"(t.real(5) / 3.0));
+  t.put(sums[0], sums[1], sums[2], sums[3]);
 }
 #endif

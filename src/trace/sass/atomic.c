@@ -91,16 +91,31 @@ static uint32_t supported_lanes(const struct operation *op, const union wide_row
   return global;
 }
 
+/* In a compare-and-store loop on shared memory, only the first lane on each bank has a try. */
+static uint32_t trying_lanes(const struct operation *op, const union wide_row *addresses,
+                             uint32_t mask) {
+  uint32_t busy_banks = 0;
+  FOR_EACH_BIT (lane, mask) {
+    if (op->space == SPACE_GENERIC && generic_space(addresses->u[lane]) != SPACE_SHARED) continue;
+    uint32_t bank = 1U << addresses->u[lane] / 4 % 32;
+    if (busy_banks & bank) mask &= ~lane_bit(lane);
+    busy_banks |= bank;
+  }
+  return mask;
+}
+
 static EXECUTOR(update) {
   struct access access;
   if (!begin_access(warp, op, ACCESS_WRITE, mask, &access)) return;
   uint32_t supported = supported_lanes(op, &access.addresses);
-  FOR_EACH_BIT (lane, mask & supported) {
+  uint32_t trying = has_flag(op, FLAG_SPIN) ? trying_lanes(op, &access.addresses, mask) : mask;
+  FOR_EACH_BIT (lane, trying & supported) {
     if (op->width == 4)
       update_lane(warp, op, 1, lane, access.places[lane]);
     else
       update_lane(warp, op, op->width / 4, lane, access.places[lane]);
   }
+  if (trying != mask) write_scalar(warp, op, 0, mask & ~trying);
   write_predicate(warp, op, 0, supported, mask);
 }
 

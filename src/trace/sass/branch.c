@@ -60,16 +60,15 @@ static void decode_branch(struct decoder *decoder) {
   read_target(decoder);
 }
 
-/* Sends each lane of the mask to its own instruction. */
+/* Sends each lane of the mask to its own instruction. The GPU issues it once for each target. */
 static void scatter(struct warp *warp, const struct operation *op, const union row *targets,
                     uint32_t mask) {
-  bool diverges =
-      mask && (lanes_equal_to(targets, targets->u[lowest_bit(mask)]) & mask) != warp->active;
-  record_branch(warp, op, mask, diverges);
+  if (!mask) record_branch(warp, op, 0, false);
   for (uint32_t left = mask; left;) {
     uint32_t target = targets->u[highest_bit(left)];
     uint32_t lanes = lanes_equal_to(targets, target) & left;
     left &= ~lanes;
+    record_branch(warp, op, lanes, lanes != warp->active);
     if (lanes == warp->active)
       warp->next = target;
     else
@@ -148,7 +147,7 @@ static EXECUTOR(wait_at_barrier) {
   mask &= predicate_source(warp, op, 0);
   if (!mask || (warp->path_count == 0 && mask == warp->active)) return;
   park_lanes(warp, (struct path){mask, warp->next, PATH_AT_BSYNC, op, 0});
-  warp->fruitless_yields = 0;
+
   if (!warp->active) resume_path(warp, op);
 }
 

@@ -2,9 +2,6 @@
  * lane has its own copy of the mask, so that paths that use one barrier at once do not mix. */
 #include "trace/sass/convergence.h"
 
-/* Lanes wait this many times at a BSYNC for others that yield, and then go on without them. */
-enum { PATIENCE = 0 };
-
 void park_lanes(struct warp *warp, struct path path) {
   warp->paths[warp->path_count++] = path;
   warp->active &= ~path.lanes;
@@ -109,8 +106,7 @@ void resume_path(struct warp *warp, const struct operation *op) {
     end_warp(warp);
     return;
   }
-  bool gives_up = warp->fruitless_yields > PATIENCE;
-  open_barriers(warp, gives_up ? lanes_in_state(warp, PATH_YIELDED) : 0);
+  open_barriers(warp, lanes_in_state(warp, PATH_YIELDED));
   if (run_a_path(warp)) return;
   open_barriers(warp, lanes_in_state(warp, PATH_AT_WARPSYNC));
   if (run_a_path(warp)) return;
@@ -125,7 +121,7 @@ void resume_path(struct warp *warp, const struct operation *op) {
 void yield_lanes(struct warp *warp, const struct operation *op) {
   warp->running = false;
   if (warp->path_count == 0) return;
-  warp->fruitless_yields++;
+
   park_lanes(warp, (struct path){.lanes = warp->active, .next = warp->next, .state = PATH_YIELDED});
   resume_path(warp, op);
 }

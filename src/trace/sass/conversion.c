@@ -52,7 +52,9 @@ void write_reals(struct warp *warp, const struct operation *op, const union wide
   if (op->type != TYPE_F32) {
     narrow_row(op, value, &bits);
   } else {
-    FOR_EACH_LANE (lane) bits.u[lane] = canonical((float)value->f[lane]);
+    FOR_EACH_LANE (lane) bits.f[lane] = (float)value->f[lane];
+    if (op->source_types[0] != TYPE_F64) /* whose NaNs keep their payload */
+      FOR_EACH_LANE (lane) bits.u[lane] = canonical(bits.f[lane]);
     if (has_flag(op, FLAG_FTZ))
       FOR_EACH_LANE (lane) bits.u[lane] = flushed(bits.u[lane]);
   }
@@ -85,8 +87,9 @@ static void decode_real(struct decoder *decoder) {
 }
 
 /* Unlike floor() and trunc(), rint() vectorises; the others are at most 1 away from it. */
-static void read_whole(struct warp *warp, const struct operation *op, union wide_row *value) {
-  read_reals(warp, op, 0, value);
+static void read_whole(struct warp *warp, const struct operation *op, unsigned number,
+                       union wide_row *value) {
+  read_reals(warp, op, number, value);
   uint64_t lowers_positive = op->mode == ROUND_DOWN || op->mode == ROUND_TO_ZERO;
   uint64_t raises_positive = op->mode == ROUND_UP;
   uint64_t lowers_negative = op->mode == ROUND_UP || op->mode == ROUND_TO_ZERO;
@@ -105,18 +108,18 @@ static void read_whole(struct warp *warp, const struct operation *op, union wide
 static void take_whole_rounding(struct decoder *decoder) {
   decoder->op->source_types[0] = take_float_type(decoder, TYPE_F32);
   decoder->op->mode = (uint8_t)take_choice(decoder, "ROUND FLOOR CEIL TRUNC", ROUND_NEAREST);
-  read_operands(decoder, real_operands(decoder));
 }
 
 static EXECUTOR(round_real) {
   union wide_row value;
-  read_whole(warp, op, &value);
+  read_whole(warp, op, 0, &value);
   write_reals(warp, op, &value, mask);
 }
 
 static void decode_round(struct decoder *decoder) {
   take_whole_rounding(decoder);
   decoder->op->type = decoder->op->source_types[0];
+  read_operands(decoder, real_operands(decoder));
 }
 
 static int64_t least_integer(enum type type) {
@@ -127,52 +130,86 @@ static uint64_t greatest_integer(enum type type) {
   return low_bits(integer_bits(type) - is_signed(type));
 }
 
-/* Results saturate. NaN gives 0, or just the top bit where either type has 64 bits. */
-static EXECUTOR(real_to_integer) {
+/* Integer results saturate. NaN gives 0, or just the top bit where either type has 64 bits. */
+static void read_as_words(struct warp *warp, const struct operation *op, unsigned number,
+                          union row *restrict words) {
   union wide_row value;
-  read_whole(warp, op, &value);
-  double least = (double)least_integer(op->type);
-  double greatest = (double)greatest_integer(op->type);
-  if (integer_bits(op->type) == 64) {
-    FOR_EACH_LANE (lane) {
-      double whole = value.f[lane] < least ? least : value.f[lane];
-      value.u[lane] = isnan(whole)        ? bit(63)
-                      : whole >= greatest ? greatest_integer(op->type)
-                      : whole < 0         ? (uint64_t)(int64_t)whole
-                                          : (uint64_t)whole;
-    }
-    write_wide(warp, op, &value, mask);
-    return;
-  }
+  read_whole(warp, op, number, &value);
+  int64_t least = has_flag(op, FLAG_RELU) ? 0 : least_integer(op->type);
+  uint32_t greatest = (uint32_t)greatest_integer(op->type);
   uint32_t for_nan = op->source_types[0] == TYPE_F64 ? 1U << (integer_bits(op->type) - 1) : 0;
-  union row result;
+  if (is_signed(op->type)) for_nan = -for_nan;
   FOR_EACH_LANE (lane) {
     double whole = value.f[lane];
     uint32_t bits = (uint32_t)double_bits(whole + 0x1.8p52);
-    bits = blend(all_if(whole < least), (uint32_t)least_integer(op->type), bits);
-    bits = blend(all_if(whole > greatest), (uint32_t)greatest_integer(op->type), bits);
-    result.u[lane] = blend(all_if(whole != whole), for_nan, bits);
+    bits = blend(all_if(whole < (double)least), (uint32_t)least, bits);
+    bits = blend(all_if(whole > greatest), greatest, bits);
+    words->u[lane] = blend(all_if(isnan(whole)), for_nan, bits);
   }
+}
+
+static EXECUTOR(real_to_word) {
+  union row result;
+  read_as_words(warp, op, 0, &result);
   write_result(warp, op, &result, mask);
+}
+
+static EXECUTOR(real_to_wide) {
+  union wide_row value;
+  read_whole(warp, op, 0, &value);
+  double least = (double)least_integer(op->type);
+  uint64_t greatest = greatest_integer(op->type);
+  FOR_EACH_LANE (lane) {
+    double whole = value.f[lane] < least ? least : value.f[lane];
+    value.u[lane] = isnan(whole)                ? bit(63)
+                    : whole >= (double)greatest ? greatest
+                    : whole < 0                 ? (uint64_t)(int64_t)whole
+                                                : (uint64_t)whole;
+  }
+  write_wide(warp, op, &value, mask);
 }
 
 static void decode_to_integer(struct decoder *decoder) {
   decoder->op->type = take_integer_type(decoder, TYPE_S32);
+  decoder->op->execute = integer_bits(decoder->op->type) == 64 ? real_to_wide : real_to_word;
   take_whole_rounding(decoder);
+  read_operands(decoder, real_operands(decoder));
 }
 
-/* F2FP packs A above B, and both below the low half of C if they are bytes. */
+/* The packing conversions put A above B, and both below what fits of C. */
+static inline uint32_t packed(uint32_t a, uint32_t b, uint32_t c, unsigned bits) {
+  uint32_t field = (1U << bits) - 1;
+  return (c << bits | (a & field)) << bits | (b & field);
+}
+
+static void write_packed(struct warp *warp, const struct operation *op, union row parts[2],
+                         unsigned bits, uint32_t mask) {
+  const union row *rest = source(warp, op, 2);
+  FOR_EACH_LANE (lane)
+    parts[0].u[lane] = packed(parts[0].u[lane], parts[1].u[lane], rest->u[lane], bits);
+  write_result(warp, op, &parts[0], mask);
+}
+
+static EXECUTOR(reals_to_bytes) {
+  union row parts[2];
+  for (unsigned i = 0; i < 2; i++) read_as_words(warp, op, i, &parts[i]);
+  write_packed(warp, op, parts, 8, mask);
+}
+
+static void decode_to_bytes(struct decoder *decoder) {
+  decoder->op->type = (uint8_t)(TYPE_U8 + require_choice(decoder, "U8 S8"));
+  take_whole_rounding(decoder);
+  if (decoder->op->source_types[0] != TYPE_F32) reject(decoder, "unknown source type of F2IP");
+}
+
 static EXECUTOR(pack_reals) {
-  union row packed[2];
+  union row parts[2];
   for (unsigned i = 0; i < 2; i++) {
     union wide_row value;
     read_reals(warp, op, i, &value);
-    narrow_row(op, &value, &packed[i]);
+    narrow_row(op, &value, &parts[i]);
   }
-  const union row *rest = source(warp, op, 2);
-  unsigned bits = op->type >= TYPE_F16 ? 16 : 8;
-  FOR_EACH_LANE (lane) packed[1].u[lane] |= packed[0].u[lane] << bits | rest->u[lane] << 16;
-  write_result(warp, op, &packed[1], mask);
+  write_packed(warp, op, parts, op->type >= TYPE_F16 ? 16 : 8, mask);
 }
 
 static EXECUTOR(round_to_tf32) {
@@ -193,26 +230,39 @@ LANEWISE(unpack_reals) {
     float value = is_e4m3 ? 256 * half_to_float((byte & 0x80) << 8 | (byte & 0x7f) << 7)
                           : half_to_float(byte << 8);
     if ((byte & 0x7f) == 0x7f) value = NAN;
+    if (has_flag(op, FLAG_RELU) && signbit(value)) value = 0;
     result |= narrowed(value, narrow_format(TYPE_F16, ROUND_NEAREST, false)) << 16 * i;
   }
   return result;
 }
 
 static void decode_pack(struct decoder *decoder) {
-  static const char *const operands[] = {"rff", "rffb", "r_f", "r_b"};
-  static executor *const executors[] = {pack_reals, pack_reals, round_to_tf32, unpack_reals};
+  static const struct {
+    enum type first_result, last_result, first_source, last_source;
+    const char *operands;
+    executor *execute;
+  } forms[] = {{TYPE_F16, TYPE_BF16, TYPE_F32, TYPE_F32, "rff", pack_reals},
+               {TYPE_E4M3, TYPE_E5M2, TYPE_F32, TYPE_F32, "rffb", pack_reals},
+               {TYPE_TF32, TYPE_TF32, TYPE_F32, TYPE_F32, "r_f", round_to_tf32},
+               {TYPE_F16, TYPE_F16, TYPE_E4M3, TYPE_E5M2, "r_b", unpack_reals},
+               {TYPE_E4M3, TYPE_E5M2, TYPE_F16, TYPE_F16, "r_gg", pack_reals}};
   struct operation *op = decoder->op;
   op->type = take_float_type(decoder, TYPE_F16);
   op->source_types[0] = take_float_type(decoder, TYPE_F32);
-  unsigned form = require_choice(decoder, "PACK_AB PACK_AB_MERGE_C PACK_B UNPACK_B");
-  bool types_fit[] = {op->type == TYPE_F16 || op->type == TYPE_BF16, op->type < TYPE_F16,
-                      op->type == TYPE_TF32, op->type == TYPE_F16 && !op->flags};
-  if (!types_fit[form] ||
-      (form == 3 ? op->source_types[0] >= TYPE_F16 : op->source_types[0] != TYPE_F32))
-    reject(decoder, "unknown types of %s", decoder->name);
-  op->execute = executors[form];
+  unsigned form =
+      require_choice(decoder, "PACK_AB PACK_AB_MERGE_C PACK_B UNPACK_B UNPACK_B_MERGE_C");
+  if (op->type < forms[form].first_result || op->type > forms[form].last_result ||
+      op->source_types[0] < forms[form].first_source ||
+      op->source_types[0] > forms[form].last_source)
+    reject(decoder, "unknown types of F2FP");
+  op->execute = forms[form].execute;
   take_rounding(decoder);
-  read_operands(decoder, operands[form]);
+  read_operands(decoder, forms[form].operands);
+  if (op->source_types[0] != TYPE_F16) return;
+  op->sources[2] = op->sources[1]; /* the halves of one register stand for A and B */
+  op->sources[1] = op->sources[0];
+  op->sources[0].kind = OPERAND_MODIFIED;
+  op->sources[0].shift = 16;
 }
 
 /* ---- From integers ---- */
@@ -255,9 +305,7 @@ static inline uint32_t clamped(uint32_t word, enum type type) {
 LANEWISE(saturate) { return clamped(a, op->type); }
 
 LANEWISE(saturate_and_pack) {
-  unsigned bits = integer_bits(op->type);
-  uint32_t field = (uint32_t)low_bits(bits);
-  return (c << bits | (clamped(a, op->type) & field)) << bits | (clamped(b, op->type) & field);
+  return packed(clamped(a, op->type), clamped(b, op->type), c, integer_bits(op->type));
 }
 
 static void decode_saturate(struct decoder *decoder) {
@@ -269,7 +317,8 @@ static void decode_saturate(struct decoder *decoder) {
 const struct opcode conversion_opcodes[] = {
     {"F2F", "FTZ", NULL, convert_real, decode_real},
     {"FRND", "FTZ", NULL, round_real, decode_round},
-    {"F2I", "FTZ NTZ", NULL, real_to_integer, decode_to_integer},
+    {"F2I", "FTZ NTZ", NULL, NULL, decode_to_integer},
+    {"F2IP", "NTZ RELU", "rffb", reals_to_bytes, decode_to_bytes},
     {"F2FP", "RELU SATFINITE", NULL, NULL, decode_pack},
     {"I2F I2FP", "", "r_b", integer_to_real, decode_from_integer},
     {"I2I", "", "r_b", saturate, decode_saturate},

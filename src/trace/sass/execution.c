@@ -131,7 +131,7 @@ static void start_block(struct machine *machine, uint64_t index) {
   for (uint32_t i = 0; i < machine->warp_count; i++) {
     struct warp *warp = &machine->warps[i];
     warp->live = warp->active = (uint32_t)low_bits(min_u32(threads - i * LANES, LANES));
-    warp->next = warp->fruitless_yields = 0;
+    warp->next = 0;
     warp->steps.words.count = warp->steps.mask = warp->time_slept = 0;
   }
 }

@@ -48,8 +48,7 @@ static EXECUTOR(extreme) {
   uint32_t least = predicate_source(warp, op, 0);
   union row result;
   FOR_EACH_LANE (lane)
-    result.u[lane] =
-        float_extreme(a->u[lane], b->u[lane], has_lane(least, lane), has_flag(op, FLAG_NAN));
+    result.u[lane] = extreme_of(op, a->u[lane], b->u[lane], has_lane(least, lane));
   write_result(warp, op, &result, mask);
 }
 
@@ -149,12 +148,12 @@ const struct opcode float_opcodes[] = {
     {"FADD", "FTZ SAT", "rf_f", add, take_rounding},
     {"FMUL", "FTZ SAT", "rff", multiply, decode_multiply},
     {"FFMA", "FTZ SAT", "rfff", multiply_add, take_rounding},
-    {"FMNMX", "FTZ NAN", "rffP", extreme, NULL},
+    {"FMNMX", "FTZ NAN XORSIGN", "rffP", extreme, NULL},
     {"FSETP", "FTZ", "ppffP", compare, take_comparison},
     {"FSET", "FTZ BF", "rffP", compare_to_register, take_comparison},
     {"FCHK", "", "pff", check_division, NULL},
     {"DADD", "", "rd_d", double_arithmetic, decode_double_arithmetic},
     {"DMUL", "", "rdd", double_arithmetic, decode_double_arithmetic},
     {"DFMA", "", "rddd", double_arithmetic, decode_double_arithmetic},
-    {"DSETP", "", "ppddP", compare_doubles, decode_double_comparison},
+    {"DSETP", "", "ppd_dP", compare_doubles, decode_double_comparison},
     {0}};

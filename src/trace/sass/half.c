@@ -110,16 +110,23 @@ static EXECUTOR(extreme) {
   uint32_t least = predicate_source(warp, op, 0);
   union row result = {0};
   for (unsigned half = 0; half < 2; half++) {
-    union row a, b;
+    union row best, next;
+    read_half(warp, op, 0, half, &best);
+    for (unsigned i = 1; i < op->mode; i++) {
+      read_half(warp, op, i, half, &next);
+      FOR_EACH_LANE (lane)
+        best.u[lane] = extreme_of(op, best.u[lane], next.u[lane], has_lane(least, lane));
+    }
     union wide_row value;
-    read_half(warp, op, 0, half, &a);
-    read_half(warp, op, 1, half, &b);
-    FOR_EACH_LANE (lane)
-      value.f[lane] = as_float(
-          float_extreme(a.u[lane], b.u[lane], has_lane(least, lane), has_flag(op, FLAG_NAN)));
+    FOR_EACH_LANE (lane) value.f[lane] = best.f[lane];
     add_half(op, &value, half, &result);
   }
   write_result(warp, op, &result, mask);
+}
+
+static void decode_extreme(struct decoder *decoder) {
+  take_format(decoder);
+  decoder->op->mode = decoder->name[0] == 'V' ? 3 : 2; /* operands */
 }
 
 static uint32_t lanes_that_hold(struct warp *warp, const struct operation *op, unsigned half) {
@@ -159,7 +166,8 @@ static void decode_comparison(struct decoder *decoder) {
 
 const struct opcode half_opcodes[] = {
     {"HADD2 HMUL2 HFMA2", "MMA FTZ SAT RELU", NULL, arithmetic, decode_arithmetic},
-    {"HMNMX2", "FTZ NAN", "rhhP", extreme, take_format},
-    {"HSETP2", "FTZ H_AND", "pphhP", compare, decode_comparison},
-    {"HSET2", "FTZ BF", "rhhP", compare_to_register, decode_comparison},
+    {"HMNMX2", "FTZ NAN XORSIGN", "rhhP", extreme, decode_extreme},
+    {"VHMNMX", "FTZ NAN", "rhhhP", extreme, decode_extreme},
+    {"HSETP2", "FTZ H_AND", "pph_hP", compare, decode_comparison},
+    {"HSET2", "FTZ BF", "rh_hP", compare_to_register, decode_comparison},
     {0}};

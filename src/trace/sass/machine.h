@@ -44,7 +44,7 @@ struct warp {
   bool running;    /* false ends its turn */
   size_t turn_end; /* in words of steps */
   const struct operation *last_jump;
-  uint32_t fruitless_yields;
+
   struct steps steps;
   struct machine *machine;
   uint32_t index, path_count;

@@ -250,7 +250,7 @@ static bool read_constant(struct decoder *decoder, const char **text, unsigned c
 static bool read_suffixes(const char *text, char letter, struct operand *operand) {
   while (*text) {
     unsigned number;
-    if (skip(&text, ".reuse") || skip(&text, ".ROW") || skip(&text, ".COL") ||
+    if (skip(&text, ".reuse") || skip(&text, ".ROW") || skip(&text, ".COL") || skip(&text, ".24") ||
         (letter == 's' && skip(&text, ".SIGN")) || (operand->clear && skip(&text, "|")))
       continue;
     if (tolower(letter) == 'h' && skip(&text, ".H0_H0"))
@@ -298,6 +298,7 @@ static bool read_source(struct decoder *decoder, char letter) {
     *operand = (struct operand){.row = ZERO_ROW};
     ok = read_immediate(decoder, whole, letter, count, operand);
   }
+  if (has_flag(decoder->op, FLAG_XORSIGN)) operand->clear = 0; /* see extreme_of() */
   operand->flushes = letter == 'f' && has_flag(decoder->op, FLAG_FTZ);
   bool is_modified = operand->swizzle || operand->shift || operand->clear || operand->flushes ||
                      (operand->flip && letter != 'c');

@@ -52,7 +52,7 @@ struct address {
 /* Modifiers that are simply present or absent, in the order of their names. */
 #define FLAG_NAMES                                                                                 \
   "ACC BF CLEAR COLLECTIVE EX EXCLUSIVE FTZ H_AND HI NAN OPTOUT OR RELU SAT "                      \
-  "SATFINITE SH SPIN SX32 U32 W X ZFILL"
+  "SATFINITE SH SPIN SX32 U32 W X XORSIGN ZFILL"
 enum flag {
   FLAG_ACC,
   FLAG_BF,
@@ -75,6 +75,7 @@ enum flag {
   FLAG_U32,
   FLAG_W,
   FLAG_X,
+  FLAG_XORSIGN,
   FLAG_ZFILL
 };
 

@@ -9,12 +9,19 @@ static inline int32_t element(uint32_t word, enum type type, unsigned index) {
 }
 
 LANEWISE(add) { return a + b; }
-LANEWISE(add_halves) { return ((a + b) & 0xffff) | ((a & 0xffff0000) + (b & 0xffff0000)); }
+
+LANEWISE(add_halves) {
+  const struct operand *terms = op->sources;
+  uint32_t ones = (uint32_t)terms[0].increment + terms[1].increment;
+  a ^= terms[0].flip;
+  b ^= terms[1].flip;
+  return ((a + b + ones) & 0xffff) | ((a >> 16) + (b >> 16) + ones) << 16;
+}
 
 static void decode_add(struct decoder *decoder) {
   bool is_packed = take_modifier(decoder, "16x2");
   if (is_packed) decoder->op->execute = add_halves;
-  read_operands(decoder, is_packed ? "rbb" : "rii");
+  read_operands(decoder, is_packed ? "rcc" : "rii");
 }
 
 enum { OF_TWO, OF_THREE, OF_SUM_AND_THIRD };

@@ -58,6 +58,14 @@ static inline uint32_t float_extreme(uint32_t a, uint32_t b, bool least, bool ke
                blend(takes_a, a, b));
 }
 
+/* With .XORSIGN the operands are magnitudes, and a result that is a number gets the product of the
+ * signs that they had. */
+static inline uint32_t extreme_of(const struct operation *op, uint32_t a, uint32_t b, bool least) {
+  uint32_t signs = all_if(has_flag(op, FLAG_XORSIGN)) & SIGN_BIT;
+  uint32_t result = float_extreme(a & ~signs, b & ~signs, least, has_flag(op, FLAG_NAN));
+  return result | ((a ^ b) & signs & all_if(result != FLOAT_NAN));
+}
+
 static inline float half_to_float(uint32_t half) {
   uint32_t magnitude = half & 0x7fff;
   uint32_t normal = (magnitude << 13) + (112U << 23);

@@ -128,7 +128,7 @@ const struct opcode system_opcodes[] = {
     {"MEMBAR", "SC ALL CTA SM GPU SYS VC", NULL, do_nothing, NULL},
     {"FENCE", "VIEW ASYNC S G", NULL, do_nothing, NULL},
     {"DEPBAR", "", NULL, do_nothing, decode_wait},
-    {"CCTL CCTLL", "IVALL IV PF1 PF2 WB RML2 DML2", NULL, do_nothing, decode_cache_control},
+    {"CCTL CCTLL", "IVALL IV PF1 PF2 WB RML2 DML2 PML2", NULL, do_nothing, decode_cache_control},
     {"PMTRIG", "", "n", do_nothing, NULL},
     {"BPT", "TRAP INT", "n", trap, NULL},
     {"TEX TLD TLD4 TXD TXQ TMML SULD SUST SUATOM SURED", "", NULL, NULL, refuse_texture},
