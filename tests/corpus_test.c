@@ -8,11 +8,9 @@
 #include <stdio.h>
 
 static const char quick_cases[] =
-    "*/launches/"
-    "{alignment-*,bitonic-shared-b256,compaction-ballot-p50,fp64-rational-d8,gelu-half8-*,"
-    "hamming-*,histogram-shared-v4,image-sobel-b32x8,kepler-*,localarray-mode64-s12,nbody-n4096-"
-    "b512,photon-transport-b32,pipe-hmma-ilp1-w1,"
-    "pipeline-copy-s2,radixsort-*,raytrace-*,scan-shuffle-b128,vecadd-b128}";
+    "*/launches/{cholesky-*,compaction-ballot-p50,fp64-rational-d8,gelu-half8-*,hashinsert-*,"
+    "histogram-shared-v4,localarray-mode64-s12,photon-transport-b32,pipe-hmma-ilp1-w1,"
+    "pipeline-copy-s2,radixsort-*,scan-shuffle-b128,vecadd-b128}";
 
 /* These depend on the order of atomics, approximate functions or the tensor cores' rounding. */
 static const char inexact_cases[] =

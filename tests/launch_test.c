@@ -1,6 +1,9 @@
 /* Launch files: what the examples compute, and what each mistake is told. */
 #include "support/execute.h"
+#include "trace/launch/launch.h"
 
+#include <libdeflate.h>
+#include <stdio.h>
 #include <unistd.h>
 
 static struct executed example(const char *name, const char *parameter) {
@@ -100,6 +103,23 @@ START_TEST(buffers_load_and_save) {
 }
 END_TEST
 
+START_TEST(a_compressed_file_reads_like_a_plain_one) {
+  char packed[1024];
+  struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(6);
+  size_t size = libdeflate_gzip_compress(compressor, PLAIN, strlen(PLAIN), packed, sizeof packed);
+  libdeflate_free_compressor(compressor);
+  const char *paths[] = {launch_file(PLAIN), scratch_path("l.YML.gz")};
+  FILE *file = fopen(paths[1], "wb");
+  fwrite(packed, 1, size, file);
+  fclose(file);
+  for (size_t i = 0; i < LENGTH(paths); i++) {
+    ck_assert(is_launch_file(paths[i]));
+    ck_assert_double_eq(execute_launch_file(paths[i], NULL).kernels[0].buffers[1].sum, 22);
+  }
+  ck_assert(!is_launch_file("l.yaml.txt"));
+}
+END_TEST
+
 START_TEST(a_fault_saves_nothing) {
   const char *kept = scratch_file("kept", "good");
   struct executed run =
@@ -192,5 +212,6 @@ END_TEST
 
 TEST_MAIN("launch", parameters_reach_sizes, structs_and_symbols_reach_the_kernel,
           loops_unroll_and_report_their_last_turn, streams_syncs_and_offsets_are_passed_on,
-          host_writes_wait_for_their_launch, buffers_load_and_save, a_fault_saves_nothing,
+          host_writes_wait_for_their_launch, buffers_load_and_save,
+          a_compressed_file_reads_like_a_plain_one, a_fault_saves_nothing,
           numbers_are_read_as_people_write_them, mistakes_are_named_with_their_line)

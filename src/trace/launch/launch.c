@@ -2,7 +2,10 @@
  * memory happens when a kernel is asked for its blocks. */
 #include "trace/launch/launch.h"
 
+#include "base/lines.h"
 #include "trace/launch/plan.h"
+
+#include <fnmatch.h>
 
 void apply_writes(const struct launch *launch) {
   for (size_t i = 0; i < launch->writes.count; i++) {
@@ -97,9 +100,31 @@ static void close_plan(struct workload *workload) {
   free(plan);
 }
 
+static bool matches(const char *pattern, const char *path) {
+  return fnmatch(pattern, path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+}
+
+bool is_launch_file(const char *path) { return matches("*.y?(a)ml?(.gz|.xz|.zst)", path); }
+
+static struct yaml_value *read_compressed(const char *path, struct simt_error *error) {
+  struct lines *lines = lines_open(path, error);
+  if (!lines) return NULL;
+  char *text = NULL;
+  size_t size = 0;
+  FILE *stream = open_memstream(&text, &size);
+  for (char *line; ftell(stream) <= YAML_MAX_BYTES && (line = lines_next(lines, error));)
+    fprintf(stream, "%s\n", line);
+  fclose(stream);
+  struct yaml_value *document = lines->failed ? NULL : yaml_read_text(path, text, size, error);
+  lines_close(lines);
+  free(text);
+  return document;
+}
+
 struct workload *launch_open(const char *path, const struct workload_options *options,
                              struct simt_error *error) {
-  struct yaml_value *document = yaml_read_file(path, error);
+  struct yaml_value *document =
+      matches("*.@(gz|xz|zst)", path) ? read_compressed(path, error) : yaml_read_file(path, error);
   if (!document) return NULL;
   struct plan *plan = allocate(1, sizeof *plan);
   plan->workload = (struct workload){.next_command = next_command, .close = close_plan};

@@ -5,6 +5,9 @@
 
 #include "trace/trace.h"
 
+/* By its name: .yaml or .yml, plain or compressed. */
+bool is_launch_file(const char *path);
+
 /* Reads and checks the whole file, and loads its code. Several threads may open one file at once.
  */
 struct workload *launch_open(const char *path, const struct workload_options *options,
