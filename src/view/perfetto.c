@@ -80,8 +80,8 @@ static void name_track(struct perfetto *perfetto, uint32_t process, uint64_t thr
   free(name);
 }
 
-static void write_pipe_use(struct perfetto *perfetto, const struct warp_span *issue,
-                           const char *text) {
+static void write_pipe_use(struct perfetto *perfetto, const struct warp_span *issue) {
+  const char *text = quoted_instruction(perfetto, issue->warp.kernel, issue->instruction);
   uint32_t scheduler = issue->warp.scheduler;
   uint32_t thread = FIRST_PIPE_THREAD + scheduler * PIPE_COUNT + issue->pipe;
   if (!(perfetto->named_pipes[scheduler] & bit(issue->pipe)))
@@ -104,8 +104,6 @@ static void write_state(struct perfetto *perfetto, const struct warp_span *span)
     write_field(stream,
                 ",\"waits_for\":", quoted_instruction(perfetto, span->warp.kernel, span->producer));
   fputs_unlocked("}}", stream);
-  if (span->state == STALL_SELECTED && span->pipe != PIPE_COUNT)
-    write_pipe_use(perfetto, span, text);
 }
 
 static void begin_warp(struct perfetto *perfetto, const struct warp_span *first) {
@@ -139,6 +137,7 @@ static bool on_span(void *view, const struct warp_span *span) {
     begin_warp(perfetto, span);
   }
   *pending = *span;
+  if (span->state == STALL_SELECTED && span->pipe != PIPE_COUNT) write_pipe_use(perfetto, span);
   return true;
 }
 

@@ -6,6 +6,9 @@
 #include "report/words.h"
 
 #include <inttypes.h>
+#include <math.h>
+
+#define TYPICAL_ENOUGH 0.17
 
 enum {
   SPAN_LIMIT = 1000000,
@@ -33,23 +36,50 @@ bool timeline_record(struct recording *recording, const struct timeline_options 
               options->sub_core, config->sm.schedulers - 1);
 }
 
-/* The first issue from which a line is nearly as busy as any: that skips a kernel's cold start. */
-static uint64_t busy_start(const struct timeline *timeline, uint32_t columns) {
-  uint64_t origin = timeline->canvas.origin;
-  uint32_t *issued_before = allocate(SEARCHED_CYCLES + columns + 1, sizeof *issued_before);
-  FOR_EACH_RECORDED (span, timeline->recording)
-    if (span->state == STALL_SELECTED && timeline->schedulers & bit(span->warp.scheduler))
-      issued_before[span->from - origin + 1]++;
-  for (uint32_t i = 0; i < SEARCHED_CYCLES + columns; i++) issued_before[i + 1] += issued_before[i];
-  uint32_t most = 0;
-  for (uint32_t i = 0; i < SEARCHED_CYCLES; i++)
-    most = max_u32(most, issued_before[i + columns] - issued_before[i]);
-  uint32_t start = 0;
-  while (most && (issued_before[start + 1] == issued_before[start] ||
-                  2 * (issued_before[start + columns] - issued_before[start]) < most))
-    if (++start == SEARCHED_CYCLES) break;
-  free(issued_before);
-  return origin + start;
+/* Warp-cycles in each state, from the kernel's start up to some cycle. */
+struct mix {
+  uint32_t cycles_in[STALL_COUNT], total;
+};
+
+static struct mix *running_mixes(const struct timeline *timeline, uint32_t cycles) {
+  struct mix *mixes = allocate(cycles + 1, sizeof *mixes);
+  FOR_EACH_RECORDED (span, timeline->recording) {
+    if (!(timeline->schedulers & bit(span->warp.scheduler))) continue;
+    for (uint64_t cycle = span->from; cycle < span->until; cycle++)
+      mixes[cycle - timeline->canvas.origin + 1].cycles_in[span->state]++;
+  }
+  for (uint32_t i = 1; i <= cycles; i++)
+    for (enum stall state = 0; state < STALL_COUNT; state++)
+      mixes[i].total += mixes[i].cycles_in[state] += mixes[i - 1].cycles_in[state];
+  return mixes;
+}
+
+/* The share of the warp-cycles between two mixes that are not spent as they are in `whole`. */
+static double unlikeness(const struct mix *from, const struct mix *until, const struct mix *whole) {
+  double sum = 0;
+  for (enum stall state = 0; state < STALL_COUNT; state++)
+    sum +=
+        fabs(ratio(until->cycles_in[state] - from->cycles_in[state], until->total - from->total) -
+             ratio(whole->cycles_in[state], whole->total));
+  return sum / 2;
+}
+
+/* The first issue from which a line is typical of all that was recorded, or else the most nearly
+ * so. That skips a kernel's cold start and its prologue. */
+static uint64_t typical_start(const struct timeline *timeline, uint32_t columns) {
+  uint32_t cycles = (uint32_t)(timeline->recording->until - timeline->canvas.origin);
+  struct mix *mixes = running_mixes(timeline, cycles);
+  uint32_t best = 0;
+  double least = 2;
+  for (uint32_t start = 0; start + columns <= cycles && least > TYPICAL_ENOUGH; start++) {
+    const struct mix *mix = &mixes[start];
+    if (mix[1].cycles_in[STALL_SELECTED] == mix->cycles_in[STALL_SELECTED]) continue;
+    double difference = unlikeness(mix, mix + columns, &mixes[cycles]);
+    if (difference < least) best = start;
+    least = fmin(least, difference);
+  }
+  free(mixes);
+  return timeline->canvas.origin + best;
 }
 
 static void choose_cycles(struct timeline *timeline, const struct timeline_options *options) {
@@ -59,7 +89,7 @@ static void choose_cycles(struct timeline *timeline, const struct timeline_optio
   uint64_t end = timeline->recording->until;
   canvas->from = canvas->origin + window->from;
   if (!window->has_cycles && end > canvas->from + columns)
-    canvas->from = busy_start(timeline, columns);
+    canvas->from = typical_start(timeline, columns);
   canvas->until = window->until ? end : min_u64(end, canvas->from + columns);
   if (canvas->until <= canvas->from) return;
   canvas->scale = divide_up(canvas->until - canvas->from, columns);
