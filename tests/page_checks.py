@@ -1,6 +1,7 @@
 """Opens the pages that page_test.sh wrote, and uses them with the mouse."""
 
 import unittest
+from pathlib import Path
 
 from browser import Browser
 
@@ -100,6 +101,22 @@ class PageTest(unittest.TestCase):
     def test_an_idle_sm_is_explained(self):
         self.browser.open("idle.html")
         self.assertIn("No warp ran on SM 5", self.text("#warps"))
+
+    def test_cuda_source_and_its_instructions(self):
+        self.browser.open("cuda.html")
+        self.assertIn("threadIdx.x", self.text("#code"))
+        self.click("#code button:last-child")
+        self.assertIn("LDG.E", self.text("#code"))
+        self.assertIn("32 KiB read", self.text("#memory"))
+
+    @unittest.skipUnless(Path("site").exists(), "cmark-gfm is missing")
+    def test_the_first_lesson_has_a_slider(self):
+        self.browser.open("site/1-latency.html")
+        self.click("input")
+        self.assertEqual(self.text("output"), "1")
+        self.browser.evaluate("document.images[0].decode()")
+        self.assertTrue(self.browser.requests[-1].endswith("/latency-1.svg"))
+        self.browser.requests = [url for url in self.browser.requests if url[-4:] != ".svg"]
 
 
 unittest.main()

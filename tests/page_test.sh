@@ -26,5 +26,17 @@ exits 0 simt-sim --config teaching --html many.html many.txt
 [ "$(wc -c <many.html)" -lt 2500000 ] || fail "the page is too large"
 
 exits 0 simt-sim --config g80 --sm 5 --html idle.html "$latency"
+exits 0 simt-sim --config h100 --param N=4096 --html cuda.html \
+  "$SOURCE_DIR/traces/examples/vecadd.yaml"
+
+# The first lesson's site, made from a copy so that nothing in the source tree changes.
+if command -v cmark-gfm >/dev/null; then
+  mkdir -p doc/lessons
+  ln -s "$SOURCE_DIR/traces" traces
+  for file in build.py picture.py site.html 1-latency.md; do
+    cat "$SOURCE_DIR/doc/lessons/$file" >"doc/lessons/$file"
+  done
+  exits 0 python3 -B doc/lessons/build.py "$SIMT_SIM" --site site
+fi
 
 PYTHONPATH=$SOURCE_DIR/tests/support python3 -B "$SOURCE_DIR/tests/page_checks.py"

@@ -55,8 +55,20 @@ static json_t *occupancy_curves(const struct config *config, const struct kernel
       occupancy_curve(config, kernel, VARY_SHARED, 0, bytes, config->shared.per_block));
 }
 
+/* A relative path is taken from the listing's folder. NULL if there is no such file. */
+static struct lines *open_source(const char *path, const char *listing) {
+  const char *slash = *path == '/' ? NULL : strrchr(listing, '/');
+  char *whole = format_text("%.*s%s", slash ? (int)(slash + 1 - listing) : 0, listing, path);
+  struct stat status;
+  struct simt_error ignored;
+  struct lines *file =
+      stat(whole, &status) == 0 && S_ISREG(status.st_mode) ? lines_open(whole, &ignored) : NULL;
+  free(whole);
+  return file;
+}
+
 /* Gives each of the report's `lines` its `text`, if its file is still there. */
-static void add_source_text(json_t *lines) {
+static void add_source_text(json_t *lines, const char *listing) {
   struct simt_error ignored;
   struct lines *file = NULL;
   const char *path = "";
@@ -64,11 +76,9 @@ static void add_source_text(json_t *lines) {
     json_t *line = json_array_get(lines, i);
     const char *wanted = json_string_value(json_object_get(line, "file"));
     if (strcmp(wanted, path) != 0) {
-      struct stat status;
       lines_close(file);
       path = wanted;
-      file =
-          stat(path, &status) == 0 && S_ISREG(status.st_mode) ? lines_open(path, &ignored) : NULL;
+      file = open_source(path, listing);
     }
     uint64_t number = (uint64_t)json_integer_value(json_object_get(line, "line"));
     const char *text = "";
@@ -109,7 +119,7 @@ static json_t *detail_of(const struct config *config, const struct kernel_result
   if (count <= *room) *room -= count;
   json_object_set_new(detail, "instructions_reached", json_integer((json_int_t)reached.count));
   json_object_set_new(detail, "curves", occupancy_curves(config, kernel->kernel));
-  add_source_text(json_object_get(detail, "lines"));
+  add_source_text(json_object_get(detail, "lines"), kernel->kernel->file);
   if (shown.instructions != kernel->instructions) free(shown.instructions);
   free(reached.items);
   return detail;

@@ -36,13 +36,15 @@ function showKernels() {
       run.report.kernel_count > 1 && note(capitalized(run.nameOf(run.kernel.index))), panel(run)]);
 }
 
-// Moves the timeline to the start of a kernel, if that was recorded.
+// Moves the timeline to a kernel, if that was recorded: its start, unless that is a cold cache's.
 function showWarpsOf(run, index) {
   const warps = run.warps.filter((warp) => warp.kernel === index);
   if (!warps.length) return;
-  const from = warps.reduce((first, { spans }) => Math.min(first, spans[0].from), Infinity);
+  const first = warps.reduce((least, { spans }) => Math.min(least, spans[0].from), Infinity);
   const until = largest(warps.map(({ spans }) => spans.at(-1).until));
-  warpZoom.show(from, Math.min(openingLength(warps) / runs.length, until - from));
+  const length = Math.min(openingLength(warps) / runs.length, until - first);
+  const startsCold = run.report.chip.states[warps[0].spans[0].state].name === "no_instruction";
+  warpZoom.show(startsCold ? first + (until - first - length) / 3 : first, length);
 }
 
 function chooseKernel(run, kernel) {
