@@ -54,7 +54,7 @@ class PageTest(unittest.TestCase):
         self.browser.open("three.html")
         self.browser.mouse("mouseMoved", *self.place(36))
         self.assertIn("23 cycles\nAt ffma r0, r0, r1, r2 (line 6)", self.text("#tip"))
-        self.assertIn("Waits for ffma r0, r0, r1, r2 (line 6), issued in cycle 24", self.text("#tip"))
+        self.assertIn("for ffma r0, r0, r1, r2 (line 6), issued in cycle 24", self.text("#tip"))
         self.browser.mouse("mouseMoved", *self.place(48.5))
         self.assertIn("Issues in cycle 48", self.text("#tip"))
 

@@ -21,9 +21,8 @@ def elements_of(line: str, y: int) -> list[str]:
     for colour, text in zip([None, *pieces[1::2]], pieces[::2]):
         width = len(text) * CELL_WIDTH
         if colour:
-            elements.append(
-                f'<path d="M{x} {y}h{width}v{CELL_HEIGHT - 1}H{x}" fill="{colour_of(int(colour))}"/>'
-            )
+            outline = f"M{x} {y}h{width}v{CELL_HEIGHT - 1}H{x}"
+            elements.append(f'<path d="{outline}" fill="{colour_of(int(colour))}"/>')
         x += width
     plain = html.escape(ESCAPE.sub("", line)).replace(" ", "\N{NO-BREAK SPACE}")
     if plain:

@@ -90,7 +90,9 @@ class Browser:
         return answer["result"].get("value")
 
     def settle(self):
-        self.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        self.evaluate(
+            "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+        )
 
     def open(self, path):
         self.loaded = False

@@ -26,14 +26,27 @@ function blockLanes(numbers) {
 // The blocks resident on the chip, as a row of spans with a `count`.
 function residentRow({ blocks, tenths, bin_cycles: length }) {
   if (tenths) {
-    return { spans: tenths[0].map((_, bin) => ({ from: bin * length, until: (bin + 1) * length,
-                                                 count: sum(tenths.map((sm) => sm[bin])) / 10 })) };
+    return {
+      spans: tenths[0].map((_, bin) => ({
+        from: bin * length,
+        until: (bin + 1) * length,
+        count: sum(tenths.map((sm) => sm[bin])) / 10,
+      })),
+    };
   }
-  const edges = blocks.flatMap(({ from, until }) => [[from, 1], [until, -1]]);
+  const edges = blocks.flatMap(({ from, until }) => [
+    [from, 1],
+    [until, -1],
+  ]);
   edges.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
   let count = 0;
-  return { spans: edges.map(([from, step], i) =>
-    ({ from, until: edges[i + 1]?.[0] ?? from, count: (count += step) })) };
+  return {
+    spans: edges.map(([from, step], i) => ({
+      from,
+      until: edges[i + 1]?.[0] ?? from,
+      count: (count += step),
+    })),
+  };
 }
 
 class BlockChart extends TimeChart {
@@ -48,8 +61,9 @@ class BlockChart extends TimeChart {
     this.kernelColours = run.report.launches.map(([name]) => blockColour(numbers.get(name)));
     this.resident = residentRow(this.data);
     this.peak = largest(this.resident.spans.map(({ count }) => count));
-    this.perSm = this.data.blocks ? largest(this.data.sms.map((lanes) => lanes.length))
-                                  : largest(this.data.tenths.map(largest)) / 10;
+    this.perSm = this.data.blocks
+      ? largest(this.data.sms.map((lanes) => lanes.length))
+      : largest(this.data.tenths.map(largest)) / 10;
     this.top = RULER_HEIGHT + KERNEL_STRIP + CURVE_HEIGHT + 14;
     const room = Math.min(420 / this.smCount, 24 * Math.max(this.perSm, 1));
     this.smHeight = room > 1 ? Math.floor(room) : room;
@@ -97,34 +111,46 @@ class BlockChart extends TimeChart {
   drawBlocks() {
     const height = (this.smHeight - (this.smHeight > 6 ? 2 : 0)) / this.perSm;
     const byWave = this.run.report.kernel_count === 1;
-    this.data.sms.forEach((lanes, sm) => lanes.forEach((lane, row) => {
-      for (const block of spansIn(lane, this.zoom.from, this.zoom.until)) {
-        const colour = byWave ? blockColour(Math.floor(block.index / this.waveSize))
-                              : this.kernelColours[block.kernel] ?? FAINT;
-        const x = this.x(block.from);
-        const y = this.top + sm * this.smHeight + row * height;
-        const width = this.x(block.until) - x;
-        this.fill(colour, x, y, width - (width > 6), height - (height > 4));
-        if (height > 14 && width > 70)
-          this.text(`block ${block.index}`, Math.max(x, LABEL_WIDTH) + 5, y + height / 2);
-      }
-    }));
+    this.data.sms.forEach((lanes, sm) =>
+      lanes.forEach((lane, row) => {
+        for (const block of spansIn(lane, this.zoom.from, this.zoom.until)) {
+          const colour = byWave
+            ? blockColour(Math.floor(block.index / this.waveSize))
+            : (this.kernelColours[block.kernel] ?? FAINT);
+          const x = this.x(block.from);
+          const y = this.top + sm * this.smHeight + row * height;
+          const width = this.x(block.until) - x;
+          this.fill(colour, x, y, width - (width > 6), height - (height > 4));
+          if (height > 14 && width > 70)
+            this.text(`block ${block.index}`, Math.max(x, LABEL_WIDTH) + 5, y + height / 2);
+        }
+      }),
+    );
   }
 
   drawFullness() {
     const { tenths, bin_cycles: length } = this.data;
     this.image ??= (() => {
       const pixels = new ImageData(tenths[0].length, tenths.length);
-      tenths.flat().forEach((value, i) =>
-        pixels.data.set([37, 99, 201, (25.5 * value) / this.perSm], 4 * i));
+      tenths
+        .flat()
+        .forEach((value, i) => pixels.data.set([37, 99, 201, (25.5 * value) / this.perSm], 4 * i));
       const image = html("canvas", { width: pixels.width, height: pixels.height });
       image.getContext("2d").putImageData(pixels, 0, 0);
       return image;
     })();
     this.context.imageSmoothingEnabled = false;
-    this.context.drawImage(this.image, this.zoom.from / length, 0, this.zoom.length / length,
-                           this.smCount, LABEL_WIDTH, this.top, this.plotWidth,
-                           this.smCount * this.smHeight);
+    this.context.drawImage(
+      this.image,
+      this.zoom.from / length,
+      0,
+      this.zoom.length / length,
+      this.smCount,
+      LABEL_WIDTH,
+      this.top,
+      this.plotWidth,
+      this.smCount * this.smHeight,
+    );
   }
 
   drawTail() {
@@ -150,12 +176,14 @@ class BlockChart extends TimeChart {
     const { run } = this;
     const at = (row) => row && spansIn(row, cycle, cycle + 1e-6)[0];
     if (y < RULER_HEIGHT + KERNEL_STRIP) {
-      const index = run.report.launches.findLastIndex(([, , start, , end]) =>
-        start <= cycle && cycle < end);
+      const index = run.report.launches.findLastIndex(
+        ([, , start, , end]) => start <= cycle && cycle < end,
+      );
       const [, bound, start, , end] = run.report.launches[index] ?? [];
       return bound && [run.nameOf(index), `${counted(end - start, "cycle")}, bound by ${bound}`];
     }
-    if (y < this.top) return [`${counted(Math.round(at(this.resident)?.count ?? 0), "block")} resident`];
+    if (y < this.top)
+      return [`${counted(Math.round(at(this.resident)?.count ?? 0), "block")} resident`];
     const place = (y - this.top) / this.smHeight;
     const sm = Math.floor(place);
     if (sm >= this.smCount) return null;
@@ -164,25 +192,32 @@ class BlockChart extends TimeChart {
       return [`SM ${sm}: ${counted(tenths / 10, "block")} resident on average`];
     }
     const block = at(this.data.sms[sm][Math.floor((place - sm) * this.perSm)]);
-    return block && [
-      `Block ${grouped(block.index)} of ${run.nameOf(block.kernel)}, on SM ${sm}`,
-      `Cycles ${grouped(block.from)} to ${grouped(block.until)}`,
-    ];
+    return (
+      block && [
+        `Block ${grouped(block.index)} of ${run.nameOf(block.kernel)}, on SM ${sm}`,
+        `Cycles ${grouped(block.from)} to ${grouped(block.until)}`,
+      ]
+    );
   }
 }
 
 function blockPanel(run, zoom) {
   const { report, placements } = run;
   zoom.include(0, report.cycles);
-  const colours = report.kernel_count > 1 ? "Colours go by kernel name." : "Each wave has a colour.";
+  const colours =
+    report.kernel_count > 1 ? "Colours go by kernel name." : "Each wave has a colour.";
   const chart = new BlockChart(run, zoom);
   const unused = report.chip.sms - chart.smCount;
   return [
     html("div", { class: "controls" }, zoom.buttons()),
     chart.canvas,
-    note(`The whole run, with its ${counted(placements.count, "block")}. `,
+    note(
+      `The whole run, with its ${counted(placements.count, "block")}. `,
       unused > 0 && `${counted(unused, "more SM")} got none. `,
-      placements.blocks ? colours : "They are too many to draw, so darker means more of them on " +
-        `the SM, averaged over ${counted(placements.bin_cycles, "cycle")}.`),
+      placements.blocks
+        ? colours
+        : "They are too many to draw, so darker means more of them on " +
+            `the SM, averaged over ${counted(placements.bin_cycles, "cycle")}.`,
+    ),
   ];
 }

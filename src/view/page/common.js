@@ -25,7 +25,8 @@ const swatch = (colour, letter) =>
 // A heading that starts with ">" is over a column of numbers.
 function table(headings, rows) {
   const cells = headings.map((text) =>
-    text.startsWith(">") ? html("th", { class: "number" }, text.slice(1)) : html("th", {}, text));
+    text.startsWith(">") ? html("th", { class: "number" }, text.slice(1)) : html("th", {}, text),
+  );
   return html("table", {}, html("thead", {}, html("tr", {}, cells)), html("tbody", {}, rows));
 }
 
@@ -38,8 +39,13 @@ function scroller(headings, rows, shown) {
 
 // Each part has a `share` of the width, and may have a `colour`.
 function bar(parts, className = "") {
-  return html("div", { class: `bar ${className}` }, parts.map(({ share, colour }) =>
-    html("span", { style: `width:${100 * share}%;${colour ? `background:${colour}` : ""}` })));
+  return html(
+    "div",
+    { class: `bar ${className}` },
+    parts.map(({ share, colour }) =>
+      html("span", { style: `width:${100 * share}%;${colour ? `background:${colour}` : ""}` }),
+    ),
+  );
 }
 
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
@@ -72,7 +78,8 @@ function roundStep(least) {
 
 // The first index at which `isPast` holds, given that it holds from there on.
 function firstIndex(items, isPast) {
-  let low = 0, high = items.length;
+  let low = 0,
+    high = items.length;
   while (low < high) {
     const middle = (low + high) >> 1;
     if (isPast(items[middle])) high = middle;

@@ -21,19 +21,40 @@ const blockZoom = new Zoom();
 function fillSection(id, panel) {
   const section = document.getElementById(id);
   section.querySelector(".runs")?.remove();
-  section.append(html("div", { class: "runs" }, runs.map((run) => html("div", {},
-    runs.length > 1 && html("div", { class: "run-name" },
-      `${run.letter}: ${run.label || `${baseName(run.report.input)} on ${run.report.gpu}`}`),
-    (run.kernel || id === "verdict") && panel(run)))));
+  section.append(
+    html(
+      "div",
+      { class: "runs" },
+      runs.map((run) =>
+        html(
+          "div",
+          {},
+          runs.length > 1 &&
+            html(
+              "div",
+              { class: "run-name" },
+              `${run.letter}: ${run.label || `${baseName(run.report.input)} on ${run.report.gpu}`}`,
+            ),
+          (run.kernel || id === "verdict") && panel(run),
+        ),
+      ),
+    ),
+  );
 }
 
 function showKernels() {
   fillSection("verdict", (run) => verdictPanel(run, run === runs[1] && runs[0]));
-  const panels = { stalls: stallPanel, code: codePanel, memory: memoryPanel,
-                   occupancy: occupancyPanel };
+  const panels = {
+    stalls: stallPanel,
+    code: codePanel,
+    memory: memoryPanel,
+    occupancy: occupancyPanel,
+  };
   for (const [id, panel] of Object.entries(panels))
     fillSection(id, (run) => [
-      run.report.kernel_count > 1 && note(capitalized(run.nameOf(run.kernel.index))), panel(run)]);
+      run.report.kernel_count > 1 && note(capitalized(run.nameOf(run.kernel.index))),
+      panel(run),
+    ]);
 }
 
 // Moves the timeline to a kernel, if that was recorded: its start, unless that is a cold cache's.
@@ -68,12 +89,29 @@ function showPage() {
     for (const index of [run.timeline.kernel, run.kernel?.index]) showWarpsOf(run, index);
 
   for (const heading of document.querySelectorAll("h2"))
-    document.querySelector("nav").append(
-      html("a", { href: `#${heading.parentNode.id}` }, heading.textContent));
-  document.querySelector("footer").append(...runs.map(({ report }) => html("details", {},
-    html("summary", {}, `simt-sim ${report.version}: ${report.input} on ${report.gpu}, with these settings`),
-    html("pre", {}, Object.entries({ ...report.parameters, ...report.settings })
-      .map(([key, value]) => `${key}: ${value}\n`)))));
+    document
+      .querySelector("nav")
+      .append(html("a", { href: `#${heading.parentNode.id}` }, heading.textContent));
+  document.querySelector("footer").append(
+    ...runs.map(({ report }) =>
+      html(
+        "details",
+        {},
+        html(
+          "summary",
+          {},
+          `simt-sim ${report.version}: ${report.input} on ${report.gpu}, with these settings`,
+        ),
+        html(
+          "pre",
+          {},
+          Object.entries({ ...report.parameters, ...report.settings }).map(
+            ([key, value]) => `${key}: ${value}\n`,
+          ),
+        ),
+      ),
+    ),
+  );
 }
 
 showPage();

@@ -9,7 +9,7 @@ function readWarp(numbers, sites) {
   const next = () => numbers[position++];
   const warp = { scheduler: next(), slot: next(), kernel: next(), block: next(), index: next() };
   warp.spans = [];
-  for (let from = next(); position < numbers.length; ) {
+  for (let from = next(); position < numbers.length;) {
     const span = { warp, from, until: from + 1, state: next(), site: sites[next()] };
     if (span.state === ISSUING) {
       span.pipe = next();
@@ -30,8 +30,12 @@ function readWarp(numbers, sites) {
 }
 
 function readWarps(timeline) {
-  const sites = timeline.sites.map(([letter, text, line, sourceLine]) =>
-    ({ letter, text, line, sourceLine }));
+  const sites = timeline.sites.map(([letter, text, line, sourceLine]) => ({
+    letter,
+    text,
+    line,
+    sourceLine,
+  }));
   sites.unshift(null);
   return timeline.warps.map((numbers) => readWarp(numbers, sites));
 }
@@ -44,16 +48,26 @@ function schedulerRows(warps, chip) {
     slots.get(warp.slot).push(warp);
     warp.row = slots.size - 1;
   }
-  const rows = [...slots.values()].map((occupants) =>
-    ({ kind: "warp", spans: occupants.flatMap((warp) => warp.spans) }));
+  const rows = [...slots.values()].map((occupants) => ({
+    kind: "warp",
+    spans: occupants.flatMap((warp) => warp.spans),
+  }));
   const issues = rows.flatMap((row) => row.spans.filter((span) => span.state === ISSUING));
   issues.sort((a, b) => a.from - b.from);
-  const holding = (issue, delay, cycles) =>
-    ({ ...issue, issued: issue.from, from: issue.from + delay, until: issue.from + delay + cycles });
-  rows.push({ kind: "issue", label: "issue slot",
-              spans: issues.map((issue) => holding(issue, 0, chip.issue_interval)) });
+  const holding = (issue, delay, cycles) => ({
+    ...issue,
+    issued: issue.from,
+    from: issue.from + delay,
+    until: issue.from + delay + cycles,
+  });
+  rows.push({
+    kind: "issue",
+    label: "issue slot",
+    spans: issues.map((issue) => holding(issue, 0, chip.issue_interval)),
+  });
   chip.pipes.forEach((name, pipe) => {
-    const spans = issues.filter((issue) => issue.pipe === pipe)
+    const spans = issues
+      .filter((issue) => issue.pipe === pipe)
       .map((issue) => holding(issue, issue.pipeDelay, issue.pipeCycles));
     if (spans.length) rows.push({ kind: "pipe", label: `${spaced(name)} pipe`, spans });
   });
@@ -62,12 +76,18 @@ function schedulerRows(warps, chip) {
 
 // The spans of a row that touch the cycles [from, until).
 function spansIn(row, from, until) {
-  return row.spans.slice(firstIndex(row.spans, (span) => span.until > from),
-                         firstIndex(row.spans, (span) => span.from >= until));
+  return row.spans.slice(
+    firstIndex(row.spans, (span) => span.until > from),
+    firstIndex(row.spans, (span) => span.from >= until),
+  );
 }
 
 // The issue whose result a stall waits for, if it was recorded.
 function producingIssue(stall) {
-  return stall.producer && stall.warp.spans.findLast((span) =>
-    span.from < stall.from && span.state === ISSUING && span.site === stall.producer);
+  return (
+    stall.producer &&
+    stall.warp.spans.findLast(
+      (span) => span.from < stall.from && span.state === ISSUING && span.site === stall.producer,
+    )
+  );
 }

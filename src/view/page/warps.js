@@ -43,28 +43,35 @@ class WarpChart extends TimeChart {
       const middle = row.y + row.height / 2;
       const size = Math.min(13, row.height + 1);
       if (row.kind !== "warp") {
-        const busy = row.visible.map((span) =>
-          Math.min(span.until, until) - Math.max(span.from, from));
+        const busy = row.visible.map(
+          (span) => Math.min(span.until, until) - Math.max(span.from, from),
+        );
         const recorded = Math.min(length, this.run.timeline.until - from);
         this.text(row.label, 0, middle, { size });
         if (recorded > 0)
-          this.text(percent(sum(busy) / recorded), LABEL_WIDTH - 6, middle,
-                    { size: 12, align: "right", colour: FAINT });
+          this.text(percent(sum(busy) / recorded), LABEL_WIDTH - 6, middle, {
+            size: 12,
+            align: "right",
+            colour: FAINT,
+          });
       } else {
         const { warp } = row.visible[0] ?? row.spans[0];
         const isAlone = warp === row.visible.at(-1)?.warp;
         this.fill(WARP_COLOURS[warp.row % WARP_COLOURS.length], 0, row.y, 20, row.height);
         this.text(warp.row, 10, middle, { size, align: "center" });
-        this.text(isAlone ? `b${warp.block} warp ${warp.index}` : `slot ${warp.slot}`, 26, middle,
-                  { size });
+        this.text(isAlone ? `b${warp.block} warp ${warp.index}` : `slot ${warp.slot}`, 26, middle, {
+          size,
+        });
       }
     }
   }
 
   letter(letter, x, width, row) {
     if (width < 7 || row.height < 9) return;
-    this.text(letter, x + width / 2, row.y + row.height / 2 + 1,
-              { size: Math.min(14, row.height, 1.4 * width), align: "center" });
+    this.text(letter, x + width / 2, row.y + row.height / 2 + 1, {
+      size: Math.min(14, row.height, 1.4 * width),
+      align: "center",
+    });
   }
 
   // A pixel takes the state at its middle. Issues narrower than a pixel are marks over the stall
@@ -91,8 +98,13 @@ class WarpChart extends TimeChart {
 
   // In a pipe, each part of a warp is drawn at the height of its lanes.
   drawUnit(row) {
-    this.fill("#eef1f5", LABEL_WIDTH, row.y, this.x(this.run.timeline.until) - LABEL_WIDTH,
-              row.height);
+    this.fill(
+      "#eef1f5",
+      LABEL_WIDTH,
+      row.y,
+      this.x(this.run.timeline.until) - LABEL_WIDTH,
+      row.height,
+    );
     for (const span of row.visible) {
       const x = this.x(span.from);
       const width = this.x(span.until) - x;
@@ -110,8 +122,13 @@ class WarpChart extends TimeChart {
       const height = row.height / span.parts;
       for (let cycle = 0; cycle < span.pipeCycles; cycle++) {
         const part = cycle % span.parts;
-        this.fill((span.activeParts >> part) & 1 ? colour : "#a9b1bb", this.x(span.from + cycle),
-                  row.y + part * height, this.cycleWidth - 0.5, height);
+        this.fill(
+          (span.activeParts >> part) & 1 ? colour : "#a9b1bb",
+          this.x(span.from + cycle),
+          row.y + part * height,
+          this.cycleWidth - 0.5,
+          height,
+        );
       }
     }
   }
@@ -138,8 +155,12 @@ class WarpChart extends TimeChart {
     const part = Math.floor(cycle - span.from) % span.parts;
     const pipe = this.chip.pipes[span.pipe];
     return [
-      [html("b", {}, `Issues in cycle ${grouped(span.issued ?? span.from)}: `), siteWords(span.site)],
-      row.kind === "pipe" && span.parts > 1 &&
+      [
+        html("b", {}, `Issues in cycle ${grouped(span.issued ?? span.from)}: `),
+        siteWords(span.site),
+      ],
+      row.kind === "pipe" &&
+        span.parts > 1 &&
         `Lanes ${part * lanes} to ${(part + 1) * lanes - 1} enter the pipe in this cycle`,
       `${span.lanes} of ${this.chip.warp_size} lanes active` +
         (pipe ? `; holds the ${spaced(pipe)} pipe for ${counted(span.pipeCycles, "cycle")}` : ""),
@@ -151,11 +172,16 @@ class WarpChart extends TimeChart {
     const state = this.chip.states[span.state];
     const producer = producingIssue(span);
     return [
-      [html("b", {}, capitalized(state.meaning)),
-       ` (${spaced(state.name)}): ${counted(span.until - span.from, "cycle")}`],
+      [
+        html("b", {}, capitalized(state.meaning)),
+        ` (${spaced(state.name)}): ${counted(span.until - span.from, "cycle")}`,
+      ],
       ["At ", siteWords(span.site)],
-      span.producer && ["Waits for ", siteWords(span.producer),
-                        producer && `, issued in cycle ${grouped(producer.from)}`],
+      span.producer && [
+        "Waits for ",
+        siteWords(span.producer),
+        producer && `, issued in cycle ${grouped(producer.from)}`,
+      ],
     ];
   }
 
@@ -181,8 +207,12 @@ class Overview extends Surface {
       const cycle = zoom.first + place * (zoom.last - zoom.first);
       if (event.buttons) zoom.show(cycle - zoom.length / 2, zoom.length);
     };
-    super(zoom, { class: "overview", "aria-label": "All recorded cycles", onpointerdown: jump,
-                  onpointermove: jump });
+    super(zoom, {
+      class: "overview",
+      "aria-label": "All recorded cycles",
+      onpointerdown: jump,
+      onpointermove: jump,
+    });
     this.run = run;
     this.setHeight(48);
   }
@@ -215,13 +245,23 @@ class Overview extends Surface {
       let y = this.height - 2;
       column.forEach((cycles, state) => {
         y -= cycles * scale;
-        this.fill(this.run.report.chip.states[state].colour, edge(i), y, edge(i + 1) - edge(i),
-                  cycles * scale);
+        this.fill(
+          this.run.report.chip.states[state].colour,
+          edge(i),
+          y,
+          edge(i + 1) - edge(i),
+          cycles * scale,
+        );
       });
     });
     const cycleWidth = (this.plotWidth - 2) / (last - first);
-    this.outline(INK, LABEL_WIDTH + 1 + (from - first) * cycleWidth, 1, length * cycleWidth,
-                 this.height - 2);
+    this.outline(
+      INK,
+      LABEL_WIDTH + 1 + (from - first) * cycleWidth,
+      1,
+      length * cycleWidth,
+      this.height - 2,
+    );
   }
 }
 
@@ -236,19 +276,40 @@ function coverageNote({ timeline, report, warps }) {
     `This timeline covers ${where} from cycle ${grouped(from)} to ${grouped(until)}, counted from ` +
       `the first active cycle of ${of}: `,
     isAll ? "all that it did. " : `${percent(Math.min(1, (until - from) / active))} of the run. `,
-    report.kernel_count > 1 && !isAll &&
+    report.kernel_count > 1 &&
+      !isAll &&
       `It reaches kernel ${grouped(1 + largest(warps.map((warp) => warp.kernel)))}. `,
-    !isAll && ["For another part, use ", code("--sm"), ", ", code("--kernel"), " and ",
-               code("--cycles"), "; for a longer one, ", code("--perfetto"), "."]);
+    !isAll && [
+      "For another part, use ",
+      code("--sm"),
+      ", ",
+      code("--kernel"),
+      " and ",
+      code("--cycles"),
+      "; for a longer one, ",
+      code("--perfetto"),
+      ".",
+    ],
+  );
 }
 
 function stateLegend({ report, warps }) {
   const used = new Set();
   for (const warp of warps) for (const span of warp.spans) used.add(span.state);
-  return html("div", { class: "legend" }, report.chip.states.map((state, index) =>
-    used.has(index) && html("span", {},
-      swatch(state.colour, index === ISSUING ? "F" : state.letter),
-      index === ISSUING ? "issues (F for FP32, L for a load, …)" : state.meaning)));
+  return html(
+    "div",
+    { class: "legend" },
+    report.chip.states.map(
+      (state, index) =>
+        used.has(index) &&
+        html(
+          "span",
+          {},
+          swatch(state.colour, index === ISSUING ? "F" : state.letter),
+          index === ISSUING ? "issues (F for FP32, L for a load, …)" : state.meaning,
+        ),
+    ),
+  );
 }
 
 function warpPanel(run, zoom) {
@@ -261,24 +322,32 @@ function warpPanel(run, zoom) {
   }
   zoom.include(run.timeline.from, run.timeline.until);
   const chart = new WarpChart(run, zoom);
-  const choice = html("select",
-    { "aria-label": "Sub-core",
-      onchange: () => chart.setGroups(choice.selectedIndex ? [groups[choice.selectedIndex - 1]]
-                                                           : groups) },
+  const choice = html(
+    "select",
+    {
+      "aria-label": "Sub-core",
+      onchange: () =>
+        chart.setGroups(choice.selectedIndex ? [groups[choice.selectedIndex - 1]] : groups),
+    },
     html("option", {}, "All sub-cores"),
-    groups.map(({ scheduler }) => html("option", {}, `Sub-core ${scheduler}`)));
+    groups.map(({ scheduler }) => html("option", {}, `Sub-core ${scheduler}`)),
+  );
   choice.selectedIndex = sum(groups.map(({ rows }) => rows.length)) > 20 ? 1 : 0;
   choice.dispatchEvent(new Event("change"));
   return [
     html("div", { class: "controls" }, zoom.buttons(), groups.length > 1 && choice),
-    new Overview(run, zoom).canvas, chart.canvas, stateLegend(run), coverageNote(run),
+    new Overview(run, zoom).canvas,
+    chart.canvas,
+    stateLegend(run),
+    coverageNote(run),
   ];
 }
 
 // Enough cycles for some of the stalls that fill most of the time, or for letters to be read.
 function openingLength(warps) {
-  const lengths = Float64Array.from(warps.flatMap(({ spans }) =>
-    spans.map(({ from, until }) => until - from))).sort();
+  const lengths = Float64Array.from(
+    warps.flatMap(({ spans }) => spans.map(({ from, until }) => until - from)),
+  ).sort();
   let left = sum(lengths) / 2;
   const typical = lengths.find((length) => (left -= length) <= 0);
   return typical < 32 ? 100 : 10 * typical;
