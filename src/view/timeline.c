@@ -21,7 +21,7 @@ enum {
 
 static uint32_t columns_for(const struct timeline_options *options) {
   uint32_t margin = options->by_instruction ? min_u32(options->width / 3, 48) : SHARE_WIDTH;
-  return max_u32(options->width - LABEL_WIDTH - margin, 1);
+  return options->width - LABEL_WIDTH - margin;
 }
 
 bool timeline_record(struct recording *recording, const struct timeline_options *options,
@@ -94,7 +94,7 @@ static void choose_cycles(struct timeline *timeline, const struct timeline_optio
   if (canvas->until <= canvas->from) return;
   canvas->scale = divide_up(canvas->until - canvas->from, columns);
   uint64_t unit = canvas->scale > 1000 ? 100 : canvas->scale > 100 ? 10 : 1;
-  canvas->scale = round_up(canvas->scale, unit);
+  canvas->scale = max_u64(round_up(canvas->scale, unit), 1);
   canvas->columns = (uint32_t)divide_up(canvas->until - canvas->from, canvas->scale);
 }
 
