@@ -21,7 +21,7 @@ enum {
 
 static uint32_t columns_for(const struct timeline_options *options) {
   uint32_t margin = options->by_instruction ? min_u32(options->width / 3, 48) : SHARE_WIDTH;
-  return options->width - LABEL_WIDTH - margin;
+  return max_u32(options->width - LABEL_WIDTH - margin, 1);
 }
 
 bool timeline_record(struct recording *recording, const struct timeline_options *options,
