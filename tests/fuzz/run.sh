@@ -10,7 +10,6 @@ cd fuzz
 [ -f build/Makefile ] || (cd build && "$source/configure" -q --disable-openmp CC=clang \
   CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all')
 
-apps=$source/traces/hardware/apps
 for harness; do
   make -s -C build "tests/fuzz/$harness" LDFLAGS=-fsanitize=fuzzer
   mkdir -p "$harness/corpus"
@@ -18,21 +17,25 @@ for harness; do
   case $harness in
   text) cp "$source"/traces/behaviours/*.txt "$source"/tests/bench/*.txt text/corpus ;;
   expression) echo '(lane + 2) * 4 % 3 < 2 ? hash(lane) >> 3 : -lane & 7' >expression/corpus/seed ;;
-  accelsim) cp "$source"/tests/data/traps/[elz][meo][pcr]*/kernel-1.traceg --backup=t accelsim/corpus ;;
+  accelsim)
+    for trace in "$source"/tests/data/traps/*/kernel-1.traceg; do
+      cp "$trace" "accelsim/corpus/$(cksum <"$trace")"
+    done
+    ;;
   config)
     cp "$source"/configs/*.yaml config/corpus
     printf 'gpu.sms=4' >config/corpus/override
     length=8192
     ;;
   launch)
-    cp "$apps/sm_90/vecadd.sass" launch
-    sed 's|code:.*|code: vecadd.sass|' "$apps/launches/vecadd-b32.yaml" >launch/corpus/seed
-    cp "$source/tests/fuzz/launch.yaml" launch/corpus
+    cp -R "$source"/traces/examples/. launch
+    mv launch/*.yaml launch/corpus
     ;;
   listing)
-    for listing in "$apps"/sm_90/*.sass; do
+    for listing in "$source"/traces/hardware/*/sm_90/*.sass; do
       tr -s ' \t' ' ' <"$listing" | sed '/^ *\/\//d' >"listing/corpus/${listing##*/}"
     done
+    find listing/corpus -size +40000c -delete
     length=40000
     ;;
   esac

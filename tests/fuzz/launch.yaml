@@ -1,1 +1,0 @@
-code: vecadd.sass
