@@ -2,11 +2,12 @@
 """Runs simt-sim and Accel-Sim on the same exported H100 applications, with one thread each.
 
 Accel-Sim takes minutes for each, so its results are kept in a file, and a run that is given no
-Accel-Sim uses those.
+Accel-Sim uses those. Where a cell has two figures, Accel-Sim's comes first.
 """
 
 import argparse
 import csv
+import itertools
 import json
 import os
 import pathlib
@@ -51,48 +52,69 @@ def run_accel_sim(root: pathlib.Path, case: str, trace: pathlib.Path) -> Row:
     return dict(zip(COLUMNS, [case, instructions, f"{timing.cpu:.1f}", f"{timing.peak_mb:.0f}", cycles]))
 
 
-def compare(program: str, trace: pathlib.Path, peer: Row, real_cycles: float) -> list[float]:
-    ours = fastest(program, "--config=h100", "--threads=1", "--json", trace)
-    if ours.instructions() != int(peer["warp_instructions"]):
-        sys.exit(f"{peer['case']}: Accel-Sim ran another trace; give --accel-sim to run it again")
-    seconds = float(peer["cpu_seconds"])
-    return [
-        *[ours.instructions(), seconds, ours.cpu, seconds / ours.cpu],
-        *[float(peer["peak_mb"]), ours.peak_mb],
-        100 * (float(peer["cycles"]) / real_cycles - 1),
-        100 * (json.loads(ours.output)["cycles"] / real_cycles - 1),
-    ]
+def keep_first_blocks(path: pathlib.Path, blocks: int) -> None:
+    """Rewrites a kernel file as a grid of its first few blocks."""
+    whole = path.rename(path.with_suffix(".whole"))
+    with whole.open() as lines, path.open("w") as file:
+        kept = 0
+        for line in itertools.takewhile(lambda _: kept < blocks, lines):
+            if line.startswith("-grid dim"):
+                line = f"-grid dim = ({blocks},1,1)\n"
+            elif line.startswith("thread block"):
+                line = f"thread block = {kept},0,0\n"
+            kept += line.startswith("#END_TB")
+            file.write(line)
+
+
+def export(program: str, case: str, trace: pathlib.Path) -> None:
+    name, _, blocks = case.partition(":")
+    subprocess.run([program, "export", "--output", trace, launch_file(name)], check=True)
+    if blocks:
+        keep_first_blocks(trace / "kernel-1.traceg", int(blocks))
+
+
+def print_row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", help="the simt-sim to time")
-    parser.add_argument("cases", nargs="*", help="applications; by default those in the file")
+    parser.add_argument("cases", nargs="*", help="NAME or NAME:BLOCKS; by default the file's")
     parser.add_argument("--accel-sim", type=pathlib.Path, help="a built gpu-simulator folder")
     parser.add_argument("--file", type=pathlib.Path, default=SOURCE / "tests/bench/accel-sim.csv")
     arguments = parser.parse_intermixed_args()
     peers = read_rows(arguments.file) if arguments.file.exists() else {}
     hardware = read_rows(APPLICATIONS / "h100/counters.csv")
 
-    print("| Application | Warp instructions | Accel-Sim s | Our s | Ratio ", end="")
-    print("| Accel-Sim MB | Our MB | Accel-Sim error | Our error |\n|---|" + 8 * "--:|")
-    row_format = "| {} | {:,} | {:.0f} | {:.2f} | {:.0f} | {:.0f} | {:.0f} | {:+.1f}% | {:+.1f}% |"
-    rows = []
+    print_row("Application", "Warp instructions", "Seconds", "Ratio", "Peak MB", "Cycle error")
+    print_row("---", *5 * ["--:"])
+    ratios = []
     for case in arguments.cases or list(peers):
-        if case not in (hardware if arguments.accel_sim else peers):
-            parser.error(f"{case} is no application, or has no result yet and needs --accel-sim")
+        if case not in peers and not arguments.accel_sim:
+            parser.error(f"{case} has no result yet; give --accel-sim")
         with tempfile.TemporaryDirectory() as folder:
             trace = pathlib.Path(folder)
-            subprocess.run([arguments.program, "export", "-o", trace, launch_file(case)], check=True)
+            export(arguments.program, case, trace)
             if arguments.accel_sim:
                 peers[case] = run_accel_sim(arguments.accel_sim.resolve(), case, trace)
                 write_rows(arguments.file, peers)
-            rows.append(compare(arguments.program, trace, peers[case], float(hardware[case]["cycles"])))
-        print(row_format.format(case, *rows[-1]), flush=True)
-    *_, ratios, _, _, peer_errors, our_errors = zip(*rows)
-    peer_error, our_error = (statistics.mean(map(abs, each)) for each in (peer_errors, our_errors))
-    print(f"| Mean | | | | {statistics.geometric_mean(ratios):.0f} | | ", end="")
-    print(f"| {peer_error:.1f}% | {our_error:.1f}% |")
+            ours = fastest(arguments.program, "--config=h100", "--threads=1", "--json", trace)
+        peer = peers[case]
+        if ours.instructions() != int(peer["warp_instructions"]):
+            sys.exit(f"{case}: Accel-Sim ran another trace; give --accel-sim to run it again")
+        ratios.append(float(peer["cpu_seconds"]) / ours.cpu)
+        both_cycles = [int(peer["cycles"]), json.loads(ours.output)["cycles"]]
+        real = float(hardware[case]["cycles"]) if case in hardware else None
+        print_row(
+            case,
+            f"{ours.instructions():,}",
+            f"{peer['cpu_seconds']} / {ours.cpu:.3f}",
+            f"{ratios[-1]:.0f}",
+            f"{peer['peak_mb']} / {ours.peak_mb:.0f}",
+            " / ".join(f"{cycles / real - 1:+.1%}" for cycles in both_cycles) if real else "",
+        )
+    print_row("Geometric mean", "", "", f"{statistics.geometric_mean(ratios):.0f}", "", "")
 
 
 if __name__ == "__main__":
