@@ -13,6 +13,7 @@ struct access {
   /* Set by resolve_access(). A lane outside the mask has the place of one inside. */
   _Alignas(64) uint8_t *places[LANES];
   bool is_contiguous; /* every lane is on, and each follows the one before */
+  bool is_broadcast;  /* all have one place */
 };
 
 void compute_addresses(const struct warp *warp, const struct address *address,

@@ -205,7 +205,7 @@ const struct opcode branch_opcodes[] = {
     {"BRA", "", NULL, branch, decode_branch},
     {"BRX BRXU", "", NULL, jump_indirectly, decode_indirect},
     {"CALL RET", "REL ABS NOINC NODEC", NULL, jump_indirectly, decode_indirect},
-    {"LEPC", "", NULL, load_pc, decode_load_pc},
+    {"LEPC ULEPC", "", NULL, load_pc, decode_load_pc},
     {"EXIT", "", "P", exit_lanes, NULL},
     {"BSSY", "", NULL, set_barrier, decode_set_barrier},
     {"BREAK", "", NULL, break_barrier, decode_barrier_use},

@@ -319,7 +319,7 @@ const struct opcode conversion_opcodes[] = {
     {"FRND", "FTZ", NULL, round_real, decode_round},
     {"F2I", "FTZ NTZ", NULL, NULL, decode_to_integer},
     {"F2IP", "NTZ RELU", "rffb", reals_to_bytes, decode_to_bytes},
-    {"F2FP", "RELU SATFINITE", NULL, NULL, decode_pack},
+    {"F2FP UF2FP", "RELU SATFINITE", NULL, NULL, decode_pack},
     {"I2F I2FP", "", "r_b", integer_to_real, decode_from_integer},
     {"I2I", "", "r_b", saturate, decode_saturate},
     {"I2IP", "", "rbbb", saturate_and_pack, decode_saturate},

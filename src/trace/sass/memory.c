@@ -18,9 +18,15 @@ static inline __attribute__((always_inline)) void load_words(struct warp *warp,
     const uint8_t *start = access->places[0];
     FOR_EACH_LANE (lane)
       for (unsigned i = 0; i < words; i++) values[i].u[lane] = word_at(start, lane * words + i);
-  } else {
+  } else if (access->is_broadcast) {
+    for (unsigned i = 0; i < words; i++) fill_row(&values[i], word_at(access->places[0], i));
+  } else if (words > 1) { /* whole elements first, since vector shuffles then part them quickly */
+    _Alignas(64) uint8_t gathered[LANES * 16];
+    FOR_EACH_LANE (lane) memcpy(gathered + lane * 4 * words, access->places[lane], 4 * words);
     FOR_EACH_LANE (lane)
-      for (unsigned i = 0; i < words; i++) values[i].u[lane] = word_at(access->places[lane], i);
+      for (unsigned i = 0; i < words; i++) values[i].u[lane] = word_at(gathered, lane * words + i);
+  } else {
+    FOR_EACH_LANE (lane) values[0].u[lane] = word_at(access->places[lane], 0);
   }
   for (unsigned i = 0; i < words; i++) write_row(&warp->rows[op->result + i], &values[i], mask);
 }

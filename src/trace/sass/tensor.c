@@ -22,108 +22,140 @@ static void write_registers(struct warp *warp, const struct operation *op, const
 
 /* ---- Halves, bfloats and TF32 ---- */
 
-/* Elements by their place along K, and the power of two of each one's exponent. */
-struct factors {
-  _Alignas(64) float values[MAX_FLOAT_DEPTH][MAX_ROWS], scales[MAX_FLOAT_DEPTH][MAX_ROWS];
+/* These loops run down a column of 16 rows. The pragma keeps them from being unrolled first. */
+#define FOR_EACH_ROW(row) _Pragma("omp simd") for (unsigned row = 0; row < MAX_ROWS; row++)
+
+union column {
+  _Alignas(64) uint32_t u[MAX_ROWS];
+  int32_t s[MAX_ROWS];
+  float f[MAX_ROWS];
 };
 
-static inline float scale_of(float value, uint32_t least) {
-  uint32_t bits = float_bits(value) & ~SIGN_BIT;
-  return as_float(max_u32(bits & FLOAT_EXPONENT, least) & all_if(bits));
+/* Two registers hold a word for each of 16 rows in each of four columns, `step` apart. */
+static inline void split_columns(const union row *upper, const union row *lower,
+                                 union column *restrict columns, unsigned step) {
+  uint32_t words[2 * LANES];
+  memcpy(words, upper, sizeof *upper);
+  memcpy(words + LANES, lower, sizeof *lower);
+  FOR_EACH_ROW (row)
+    for (unsigned t = 0; t < 4; t++) columns[t * step].u[row] = words[4 * row + t];
 }
 
-/* `groups` is 2 for the 16 rows of A, and 1 for the 8 columns of B. */
-static inline void unpack_factors(const struct operation *op, const union row *rows,
-                                  unsigned groups, struct factors *restrict factors) {
-  enum type type = op->source_types[0];
-  unsigned per_word = type == TYPE_TF32 ? 1 : 2;
+static inline void join_columns(const union column *columns, unsigned step, union row *upper,
+                                union row *lower) {
+  uint32_t words[2 * LANES];
+  FOR_EACH_ROW (row)
+    for (unsigned t = 0; t < 4; t++) words[4 * row + t] = columns[t * step].u[row];
+  memcpy(upper, words, sizeof *upper);
+  memcpy(lower, words + LANES, sizeof *lower);
+}
+
+/* Each element, and the power of two of its exponent. */
+struct factors {
+  union column values[MAX_FLOAT_DEPTH], scales[MAX_FLOAT_DEPTH];
+};
+
+static inline void unpack(enum type type, const union column *words, unsigned half,
+                          union column *restrict values, union column *restrict scales) {
+  if (type == TYPE_F16) {
+    FOR_EACH_ROW (i) values->f[i] = half_to_float(words->u[i] >> 16 * half);
+  } else {
+    uint32_t kept = type == TYPE_TF32 ? 0xffffe000 : 0xffff0000;
+    unsigned shift = type == TYPE_BF16 && half == 0 ? 16 : 0;
+    FOR_EACH_ROW (i) values->u[i] = words->u[i] << shift & kept;
+  }
   uint32_t least = float_bits(type == TYPE_F16 ? 0x1p-14F : 0x1p-126F);
-  for (unsigned k = 0; k < shape_depth(op); k += 4 * per_word)
-    for (unsigned group = 0; group < groups; group++, rows++)
-      for (unsigned part = 0; part < per_word; part++) {
-        union row values;
-        if (type == TYPE_TF32)
-          FOR_EACH_LANE (lane) values.u[lane] = rows->u[lane] & ~0x1fffU;
-        else
-          FOR_EACH_LANE (lane)
-            values.f[lane] = widened(rows->u[lane] >> 16 * part, type == TYPE_BF16);
-        float *first = &factors->values[k + part][8 * group];
-        for (unsigned t = 0; t < 4; t++)
-          for (unsigned g = 0; g < 8; g++) first[t * per_word * MAX_ROWS + g] = values.f[4 * g + t];
-      }
-  for (unsigned k = 0; k < shape_depth(op); k++)
-    for (unsigned i = 0; i < 8 * groups; i++)
-      factors->scales[k][i] = scale_of(factors->values[k][i], least);
+  FOR_EACH_ROW (i)
+    scales->u[i] = max_u32(values->u[i] & FLOAT_EXPONENT, least) & all_if(values->u[i] << 1);
+}
+
+/* The order along K does not matter, as long as A and B agree. B stays in its lanes' order: see
+ * b_element(). */
+static void unpack_factors(const struct warp *warp, const struct operation *op, struct factors *a,
+                           struct factors *b) {
+  enum type type = op->source_types[0];
+  unsigned halves = type == TYPE_TF32 ? 1 : 2;
+  for (unsigned k = 0, i = 0; k < shape_depth(op); k += 4 * halves, i++) {
+    union column a_words[4], b_words[2];
+    split_columns(&registers(warp, op, 0)[2 * i], &registers(warp, op, 0)[2 * i + 1], a_words, 1);
+    memcpy(b_words, &registers(warp, op, 1)[i], sizeof b_words);
+    for (unsigned half = 0; half < halves; half++) {
+      for (unsigned t = 0, at = k + 4 * half; t < 4; t++)
+        unpack(type, &a_words[t], half, &a->values[at + t], &a->scales[at + t]);
+      for (unsigned part = 0, at = k + 4 * half; part < 2; part++)
+        unpack(type, &b_words[part], half, &b->values[at + part], &b->scales[at + part]);
+    }
+  }
+}
+
+static inline float b_element(const union column *b, unsigned k, unsigned column) {
+  return b[k / 4 * 4 + column / 4].f[column % 4 * 4 + k % 4];
 }
 
 /* As measured on an H100: the products and the addend are aligned to the largest exponent among
- * them, cut to 25 fraction bits, and added exactly. */
-static void add_products(const struct factors *a, const struct factors *b, unsigned depth,
-                         unsigned column, const float *addends, double *restrict sums) {
-  uint32_t largest[MAX_ROWS];
-  float plain[MAX_ROWS], units[MAX_ROWS];
-  int32_t totals[MAX_ROWS] = {0};
-  for (unsigned i = 0; i < MAX_ROWS; i++) {
-    largest[i] = max_u32(float_bits(addends[i]) & FLOAT_EXPONENT, float_bits(0x1p-100F));
-    plain[i] = addends[i];
-  }
-  for (unsigned k = 0; k < depth; k++)
-#pragma omp simd
-    for (unsigned i = 0; i < MAX_ROWS; i++) {
-      largest[i] = max_u32(largest[i], float_bits(a->scales[k][i] * b->scales[k][column]));
-      plain[i] += a->values[k][i] * b->values[k][column];
+ * them, cut to 25 fraction bits, and added exactly. Infinities and NaNs take the plain sum. */
+static inline __attribute__((always_inline)) void
+add_products(const struct factors *a, const struct factors *b, unsigned depth, unsigned column,
+             const union column *addends, double *restrict sums) {
+  FOR_EACH_ROW (row) {
+    float addend = addends->f[row];
+    float plain = addend;
+    uint32_t largest = max_u32(float_bits(addend) & FLOAT_EXPONENT, float_bits(0x1p-100F));
+#pragma GCC unroll 16
+    for (unsigned k = 0; k < depth; k++) {
+      largest = max_u32(largest, float_bits(a->scales[k].f[row] * b_element(b->scales, k, column)));
+      plain += a->values[k].f[row] * b_element(b->values, k, column);
     }
-  uint32_t finite[MAX_ROWS];
-  for (unsigned i = 0; i < MAX_ROWS; i++) {
-    finite[i] = all_if((float_bits(plain[i]) & FLOAT_EXPONENT) != FLOAT_EXPONENT);
-    units[i] = as_float(((254U + ALIGNED_BITS) << 23) - largest[i]);
+    uint32_t finite = all_if((float_bits(plain) & FLOAT_EXPONENT) != FLOAT_EXPONENT);
+    float per_unit = as_float(((254U + ALIGNED_BITS) << 23) - largest);
+    int32_t total = 0;
+#pragma GCC unroll 16
+    for (unsigned k = 0; k < depth; k++) {
+      float product = a->values[k].f[row] * b_element(b->values, k, column);
+      total += (int32_t)as_float(float_bits(product * per_unit) & finite);
+    }
+    int32_t cut_addend = (int32_t)as_float(float_bits(addend * per_unit) & finite);
+    sums[row] = ((double)total + cut_addend) * as_float(largest - (ALIGNED_BITS << 23)) +
+                as_float(float_bits(plain) & ~finite);
   }
-  for (unsigned k = 0; k < depth; k++)
-#pragma omp simd
-    for (unsigned i = 0; i < MAX_ROWS; i++)
-      totals[i] += (int32_t)as_float(float_bits(a->values[k][i] * b->values[k][column] * units[i]) &
-                                     finite[i]);
-#pragma omp simd
-  for (unsigned i = 0; i < MAX_ROWS; i++) {
-    int32_t addend = (int32_t)as_float(float_bits(addends[i] * units[i]) & finite[i]);
-    double unit = as_float(largest[i] - ((uint32_t)ALIGNED_BITS << 23));
-    sums[i] = ((double)totals[i] + addend) * unit + as_float(float_bits(plain[i]) & ~finite[i]);
+}
+
+static void accumulate(const struct operation *op, const struct factors *a, const struct factors *b,
+                       union column *restrict columns) {
+  struct narrow_format half = narrow_format(TYPE_F16, ROUND_NEAREST, false);
+  for (unsigned i = 0; i < COLUMNS; i++) {
+    _Alignas(64) double sums[MAX_ROWS];
+    switch (shape_depth(op)) {
+    case 4: add_products(a, b, 4, i, &columns[i], sums); break;
+    case 8: add_products(a, b, 8, i, &columns[i], sums); break;
+    default: add_products(a, b, 16, i, &columns[i], sums); break;
+    }
+    if (op->type == TYPE_F16) {
+      FOR_EACH_ROW (row) columns[i].u[row] = narrowed(sums[row], half);
+    } else { /* a float is truncated */
+      FOR_EACH_ROW (row)
+        columns[i].u[row] = canonical((float)as_double(double_bits(sums[row]) & ~low_bits(29)));
+    }
   }
 }
 
 static EXECUTOR(multiply_floats) {
   struct factors a, b;
-  unpack_factors(op, registers(warp, op, 0), 2, &a);
-  unpack_factors(op, registers(warp, op, 1), 1, &b);
+  unpack_factors(warp, op, &a, &b);
   const union row *c = registers(warp, op, 2);
-  union row words[4];
+  union row sums[4];
   if (op->type == TYPE_F16) {
     for (unsigned i = 0; i < 4; i++)
-      FOR_EACH_LANE (lane) words[i].f[lane] = half_to_float(c[i / 2].u[lane] >> 16 * (i % 2));
-    c = words;
+      FOR_EACH_LANE (lane) sums[i].f[lane] = half_to_float(c[i / 2].u[lane] >> 16 * (i % 2));
+    c = sums;
   }
-  union wide_row results[4];
-  for (unsigned column = 0; column < COLUMNS; column++) {
-    float addends[MAX_ROWS];
-    double sums[MAX_ROWS];
-    for (unsigned i = 0; i < MAX_ROWS; i++)
-      addends[i] = c[i / 8 * 2 + column % 2].f[i % 8 * 4 + column / 2];
-    add_products(&a, &b, shape_depth(op), column, addends, sums);
-    for (unsigned i = 0; i < MAX_ROWS; i++)
-      results[i / 8 * 2 + column % 2].f[i % 8 * 4 + column / 2] = sums[i];
-  }
-  if (op->type == TYPE_F16) {
-    struct narrow_format half = narrow_format(TYPE_F16, ROUND_NEAREST, false);
-    for (unsigned i = 0; i < 2; i++)
-      FOR_EACH_LANE (lane)
-        words[i].u[lane] = narrowed(results[2 * i].f[lane], half) |
-                           narrowed(results[2 * i + 1].f[lane], half) << 16;
-  } else { /* a float is truncated */
-    for (unsigned i = 0; i < 4; i++)
-      FOR_EACH_LANE (lane)
-        words[i].u[lane] = canonical((float)as_double(results[i].u[lane] & ~low_bits(29)));
-  }
-  write_registers(warp, op, words, op->type == TYPE_F16 ? 2 : 4, mask);
+  union column columns[COLUMNS];
+  for (unsigned i = 0; i < 2; i++) split_columns(&c[i], &c[i + 2], &columns[i], 2);
+  accumulate(op, &a, &b, columns);
+  for (unsigned i = 0; i < 2; i++) join_columns(&columns[i], 2, &sums[i], &sums[i + 2]);
+  for (unsigned i = 0; op->type == TYPE_F16 && i < 2; i++)
+    FOR_EACH_LANE (lane) sums[i].u[lane] = sums[2 * i].u[lane] | sums[2 * i + 1].u[lane] << 16;
+  write_registers(warp, op, sums, op->type == TYPE_F16 ? 2 : 4, mask);
 }
 
 static void decode_floats(struct decoder *decoder) {
