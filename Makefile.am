@@ -26,10 +26,20 @@ AM_TESTS_ENVIRONMENT = export SIMT_SIM='$(abs_builddir)/simt-sim' SOURCE_DIR='$(
 
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = bootstrap doc traces src/base/embed.sh tests/support/support.sh
+EXTRA_DIST = bootstrap doc traces .ci/run .clang-format .clang-tidy \
+	src/base/embed.sh tests/support/support.sh
 nodist_libcore_la_SOURCES =
-dist_doc_DATA = README $(sort $(wildcard $(srcdir)/doc/*.md))
 .PHONY:
+
+# The manual and the traces that it uses are installed. $(call FILES,FOLDER,md svg) lists some.
+FILES = $(sort $(wildcard $(addprefix $(srcdir)/$(1)/*.,$(2))))
+lesson_pagesdir = $(docdir)/lessons
+examplesdir = $(pkgdatadir)/traces/examples
+lesson_tracesdir = $(pkgdatadir)/traces/lessons
+doc_DATA = $(call FILES,doc,md svg)
+lesson_pages_DATA = $(call FILES,doc/lessons,md svg)
+examples_DATA = $(call FILES,traces/examples,txt yaml cu sass)
+lesson_traces_DATA = $(call FILES,traces/lessons,txt)
 
 # The recipe that compiles files into the program; see src/base/embedded.h.
 EMBED = $(AM_V_GEN)$(SHELL) $(srcdir)/src/base/embed.sh $(basename $(@F)) $^ >$@.new && mv $@.new $@

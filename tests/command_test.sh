@@ -36,7 +36,7 @@ cmp out report.json
 
 # The manual names every key.
 for key in $(jq -r 'del(.settings, .parameters) | [paths | .[-1] | strings] | unique[]' out); do
-  grep -qE "[\`.]$key[\`.]" "$SOURCE_DIR/doc/report.md" || fail "doc/report.md lacks $key"
+  grep -qE "[\`.]${key}[\`.]" "$SOURCE_DIR/doc/report.md" || fail "doc/report.md lacks $key"
 done
 
 # ---- The text report ----
