@@ -18,6 +18,8 @@ PKG_CHECK_MODULES([DEPS], [yaml-0.1 jansson libarchive libdeflate])
 PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([make check needs the Check library])])
 AC_SEARCH_LIBS([fma], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
+AC_CHECK_LIB([stdc++], [__cxa_demangle], [:],
+  [AC_MSG_ERROR([kernel names are demangled by libstdc++: install g++])])
 
 AC_PATH_PROG([HELP2MAN], [help2man])
 AM_CONDITIONAL([HAVE_HELP2MAN], [test -n "$HELP2MAN"])
