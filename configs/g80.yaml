@@ -34,7 +34,8 @@ ops:
 # Occupancy calculator; per_thread recalled.
 registers: {per_sm: 8192, per_block: 8192, per_thread: 124, unit: 256, partitions: 2, scope: block}
 
-constant: {latency: 56, replay_cycles: 4}  # estimates
+constant: {latency: 56}      # estimate
+control: {replay_cycles: 4}  # estimate
 
 lsu:
   coalescing: in_order  # best practices guide

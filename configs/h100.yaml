@@ -17,5 +17,5 @@ shared:
   carve_outs: [0, 8 KiB, 16 KiB, 32 KiB, 64 KiB, 100 KiB, 132 KiB, 164 KiB, 196 KiB, 228 KiB]
 l1: {size: 256 KiB, max_reads: 640, max_writes: 256}
 crossbar: {reply_width: 96, clusters: 8, cluster_request_width: 290, cluster_reply_width: 520}
-l2: {size: 50 MiB, group: 8, clock: 1700 MHz, latency: 280, link_latency: 200, atomic_interval: 1.19}
+l2: {size: 50 MiB, group: 8, clock: 1700 MHz, latency: 280, link_latency: 200, atomic_interval: 1.48, partial_lines: 576}
 dram: {bandwidth: 3352 GB/s, efficiency: 0.95, latency: 555, banks: 64, activate_interval: 4.8, row_cycle: 90, refresh_interval: 3900, refresh_cycles: 440, write_delay: 150, turnaround: 0.2}

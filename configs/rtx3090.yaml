@@ -18,7 +18,7 @@ ops:
   fp64: {lanes: 2, latency: 64, queue: 2}     # whitepaper; Accel-Sim's configuration; estimate
   tensor: {lanes: 2, latency: 33}             # whitepaper: FP32 accumulation; estimate
 
-lsu: {queue_depth: 10, wavefront_cycles: 2}  # Huerta; RRZE: 64 B a clock
+lsu: {global_queue: 5, shared_queue: 5, wavefront_cycles: 2}  # Huerta; RRZE: 64 B a clock
 
 shared:
   per_sm: 100 KiB    # occupancy calculator

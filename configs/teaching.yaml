@@ -26,8 +26,9 @@ ops:
   branch: {lanes: 32, latency: 4}
 
 registers: {per_sm: 32768, per_block: 32768, unit: 32, partitions: 1}
-constant: {latency: 20, replay_cycles: 1}
-lsu: {shuffle_latency: 20, special_latency: 20}
+constant: {latency: 20}
+control: {latency: 20, replay_cycles: 1}
+lsu: {shuffle_latency: 20}
 shared: {per_sm: 48 KiB, per_block: 48 KiB, latency: 20}
 l1: {size: 32 KiB, latency: 20}
 crossbar: {request_width: 128, reply_width: 128}

@@ -19,9 +19,10 @@ sm:
   register_read_window: 3  # Huerta
   warp_interval: 1         # as H100
   exit_latency: 24         # as H100
-  divergence_latency: 20   # as H100
-  convergence_latency: 12  # as H100
-  barrier_latency: 15      # as H100
+  indirect_latency: 38     # as H100
+  convergence_latency: 13  # as H100
+  reconvergence_cycles: 10 # as H100
+  barrier_latency: 13      # as H100
   barrier_delay: 6         # as H100
 
 # Lanes: whitepaper. Latencies: Jia. Queues, MMA latency, uniform and branch: as H100.
@@ -34,28 +35,30 @@ ops:
   sfu: {lanes: 4, latency: 14, queue: 2}
   tensor: {lanes: 4, latency: 32}
   uniform: {lanes: 16, latency: 4}
-  branch: {lanes: 16, latency: 10}
+  branch: {lanes: 16, latency: 8}
 
 registers: {per_sm: 65536, per_block: 65536, per_thread: 256}  # occupancy calculator
 
-code: {size: 128 KiB, miss_latency: 200, stream_interval: 18}  # size: Jia; the rest as H100
+code: {size: 128 KiB, miss_latency: 200, stream_interval: 18, jump_cycles: 2, jump_interval: 5}  # size: Jia; the rest as H100
 
 constant:
   size: 2 KiB               # Jia
   latency: 27               # Jia
-  replay_cycles: 11         # as H100
   miss_latency: 62          # Jia
   second_miss_latency: 218  # Jia
 
+control: {queue: 3, interval: 2, latency: 26, replay_cycles: 11}  # as H100
+
 # As H100.
 lsu:
-  queue_depth: 16
+  global_queue: 10
+  shared_queue: 8
+  front_depth: 30
   operand_cycles: 2
   scheduler_wavefront_cycles: 2
-  control_interval: 2
   read_latency: 8
   shuffle_latency: 24
-  special_latency: 20
+  fence_latency: 500
 
 shared:
   per_sm: 96 KiB     # occupancy calculator
@@ -70,13 +73,15 @@ l1:
   latency: 28      # RRZE
   max_reads: 512   # Accel-Sim's configuration
   max_writes: 256  # as H100
+  write_buffer: 16 # as H100
+  write_hold: 40   # as H100
 
 crossbar: {request_width: 32, reply_width: 64}  # as H100
 
 l2:
   size: 6 MiB                 # whitepaper
   slices: 64                  # whitepaper
-  interleave: 512             # as H100
+  rounds: 2                   # as H100
   clock: 1200 MHz             # RRZE: 2.45 TB/s
   latency: 212                # RRZE
   atomic_interval: 1.5        # as H100

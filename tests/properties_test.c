@@ -73,8 +73,8 @@ static struct config random_config(uint64_t *seed) {
                               "gpu.block_policy=refill_when_empty");
   overrides[count++] =
       ANY_OF(seed, "gpu.launch_cycles=0", "gpu.launch_cycles=70", "gpu.launch_cycles=900");
-  overrides[count++] = ANY_OF(seed, "l1.max_reads=8", "l1.max_writes=8", "lsu.queue_depth=1",
-                              "sm.max_blocks=2", "l1.ways=3");
+  overrides[count++] = ANY_OF(seed, "l1.max_reads=8", "l1.max_writes=8", "lsu.global_queue=1",
+                              "lsu.front_depth=1", "sm.max_blocks=2", "l1.ways=3");
   overrides[count++] = ANY_OF(seed, "l1.replacement=random", "l2.replacement=fifo",
                               "l2.size=256KiB", "l1.stores=evict");
   size_t policies = 0;
@@ -107,8 +107,9 @@ static void check_conservation(const struct config *config, const struct kernel_
                     counters->l1.local_load_sectors - counters->l1.local_load_hits;
   ck_assert_uint_ge(counters->l2.read_sectors, missed);
   ck_assert_uint_le(counters->l2.read_sectors, missed * (config->l1.fetch_size / SECTOR_BYTES));
-  ck_assert_uint_eq(counters->l2.write_sectors,
-                    counters->l1.store_sectors + counters->l1.local_store_sectors);
+  uint64_t stored = counters->l1.store_sectors + counters->l1.local_store_sectors;
+  ck_assert(config->l1.write_buffer ? counters->l2.write_sectors <= stored
+                                    : counters->l2.write_sectors == stored);
   ck_assert_uint_eq(counters->l2.atomic_sectors, counters->l1.atomic_sectors);
   if (config->l2.partitions == 1)
     ck_assert_uint_ge(counters->dram.read_sectors,

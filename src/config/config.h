@@ -67,7 +67,7 @@ struct config {
     uint32_t register_read_window;
     uint32_t shared_pipes;
     double warp_interval;
-    uint32_t exit_latency, divergence_latency, convergence_latency;
+    uint32_t exit_latency, indirect_latency, convergence_latency, reconvergence_cycles;
     uint32_t barrier_latency, barrier_delay;
   } sm;
 
@@ -80,19 +80,25 @@ struct config {
   } registers;
 
   struct {
-    uint32_t size, miss_latency, stream_interval;
+    uint32_t size, miss_latency, stream_interval, jump_cycles;
+    double jump_interval;
   } code;
 
   struct {
-    uint32_t size, latency, replay_cycles, miss_latency, second_size, second_miss_latency;
+    uint32_t size, latency, miss_latency, second_size, second_miss_latency;
   } constant;
 
   struct {
+    uint32_t queue, interval, latency, replay_cycles;
+  } control;
+
+  struct {
     enum coalescing coalescing;
-    uint32_t queue_depth, operand_cycles, scheduler_wavefront_cycles;
+    uint32_t global_queue, shared_queue, front_depth;
+    uint32_t operand_cycles, scheduler_wavefront_cycles;
     double wavefront_cycles;
-    uint32_t control_interval;
-    uint32_t read_latency, shuffle_latency, special_latency, fence_latency;
+
+    uint32_t read_latency, shuffle_latency, fence_latency;
   } lsu;
 
   struct {
@@ -106,7 +112,7 @@ struct config {
     enum replacement replacement;
     enum store_policy stores;
     uint32_t fetch_size, tag_banks, latency;
-    uint32_t max_reads, max_writes;
+    uint32_t max_reads, max_writes, write_buffer, write_hold;
   } l1;
 
   struct {
@@ -118,7 +124,8 @@ struct config {
   struct {
     uint32_t size, slices, partitions, ways;
     enum replacement replacement;
-    uint32_t interleave, group, clock, latency, link_latency;
+    uint32_t interleave, group, rounds, partial_lines;
+    uint32_t clock, latency, link_latency;
     double slice_width, link_width;
     double atomic_interval, float_atomic_latency;
   } l2;

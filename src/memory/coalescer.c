@@ -46,7 +46,7 @@ static inline unsigned gather(const uint64_t *addresses, unsigned count, unsigne
   return gathering.count;
 }
 
-static unsigned cover_range(uint64_t first, uint64_t bytes, struct line_access *lines) {
+unsigned coalesce_range(uint64_t first, uint64_t bytes, struct line_access *lines) {
   unsigned count = 0;
   uint64_t line = first / LINE_BYTES;
   uint64_t word = first % LINE_BYTES / WORD_BYTES;
@@ -58,22 +58,12 @@ static unsigned cover_range(uint64_t first, uint64_t bytes, struct line_access *
   }
 }
 
-/* The bytes of the commonest accesses, which are one word for all lanes or the next for each; 0
- * for any other. */
-static uint64_t dense_bytes(const struct step *step, unsigned width, bool serial) {
-  if (step->form != FORM_STRIDED || !step->mask) return 0;
-  unsigned lanes = count_bits(step->mask);
-  if (serial && lanes > 1 && step->stride < WORD_BYTES) return 0;
-  if (step->stride == 0) return width;
-  bool adjacent = step->mask >> lowest_bit(step->mask) == low_bits(lanes);
-  return adjacent && step->stride == (int32_t)width ? (uint64_t)lanes * width : 0;
-}
-
 unsigned coalesce_lines(const struct step *step, unsigned width, bool serial,
                         struct line_access *lines) {
   uint64_t bytes = dense_bytes(step, width, serial);
   if (bytes)
-    return cover_range(step->base + lowest_bit(step->mask) * (uint64_t)step->stride, bytes, lines);
+    return coalesce_range(step->base + lowest_bit(step->mask) * (uint64_t)step->stride, bytes,
+                          lines);
   uint64_t addresses[MAX_LANES];
   return gather(addresses, step_addresses(step, addresses), width, LINE_BYTES, serial, lines);
 }
@@ -85,8 +75,8 @@ static unsigned coalesce_in_order(const uint64_t *addresses, uint64_t mask, unsi
   bool in_order = width >= WORD_BYTES && segment % ((uint64_t)HALF_WARP * width) == 0;
   unsigned count = 0;
   FOR_EACH_BIT (lane, mask) in_order &= addresses[count++] == segment + (uint64_t)lane * width;
-  if (in_order) return cover_range(segment, (uint64_t)HALF_WARP * width, lines);
-  for (unsigned i = 0; i < count; i++) cover_range(addresses[i], 1, &lines[i]);
+  if (in_order) return coalesce_range(segment, (uint64_t)HALF_WARP * width, lines);
+  for (unsigned i = 0; i < count; i++) coalesce_range(addresses[i], 1, &lines[i]);
   return count;
 }
 
@@ -175,23 +165,18 @@ struct shared_passes shared_passes(unsigned banks, const struct step *step, unsi
                                    bool is_load, bool serial) {
   unsigned row_bytes = banks * WORD_BYTES;
   unsigned group = row_bytes >> highest_bit(max_u32(width, WORD_BYTES));
-  bool dense = dense_bytes(step, width, serial);
   uint64_t addresses[MAX_LANES];
-  unsigned count = dense ? 0 : step_addresses(step, addresses);
-  struct shared_passes passes = {0};
-  if (!dense && count == 0) return passes;
-  if (is_load && width > WORD_BYTES && (dense ? !step->stride : lanes_pair_up(addresses, count)))
-    group *= 2;
+  unsigned count = step_addresses(step, addresses);
+  if (is_load && width > WORD_BYTES && lanes_pair_up(addresses, count)) group *= 2;
 
+  struct shared_passes passes = {0};
   const uint64_t *next = addresses;
-  for (uint64_t left = step->mask; left; left >>= group) {
+  for (uint64_t left = count ? step->mask : 0; left; left >>= group) {
     unsigned lanes = count_bits(left & low_bits(group));
     struct line_access rows[2 * MAX_LANES];
     passes.fewest += lanes > 0;
-    if (!dense)
-      passes.needed += bank_passes(rows, gather(next, lanes, width, row_bytes, serial, rows));
+    passes.needed += bank_passes(rows, gather(next, lanes, width, row_bytes, serial, rows));
     next += lanes;
   }
-  if (dense) passes.needed = passes.fewest;
   return passes;
 }

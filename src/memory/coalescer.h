@@ -16,7 +16,20 @@ struct line_access {
 enum { MAX_LINE_ACCESSES = 4 * MAX_LANES };
 enum { MAX_LOCAL_BYTES = 1 << 24 };
 
+/* The bytes of the commonest accesses, which are one word for all lanes or the next for each; 0
+ * for any other. */
+static inline uint64_t dense_bytes(const struct step *step, unsigned width, bool serial) {
+  if (step->form != FORM_STRIDED || !step->mask) return 0;
+  unsigned lanes = count_bits(step->mask);
+  if (serial && lanes > 1 && step->stride < WORD_BYTES) return 0;
+  if (step->stride == 0) return width;
+  bool adjacent = step->mask >> lowest_bit(step->mask) == low_bits(lanes);
+  return adjacent && step->stride == width ? (uint64_t)lanes * width : 0;
+}
+
 /* Each of these writes `lines` and returns how many. */
+
+unsigned coalesce_range(uint64_t first, uint64_t bytes, struct line_access *lines);
 
 /* One for each distinct line. With `serial`, as for atomics, lanes on one word get one each. */
 unsigned coalesce_lines(const struct step *step, unsigned width, bool serial,

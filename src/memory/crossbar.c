@@ -68,12 +68,14 @@ void traffic_add(struct traffic *traffic, const struct config *config,
 void terminal_send(struct terminal *terminal, struct request request) {
   const struct crossbar *crossbar = terminal->crossbar;
   request.sm = (uint16_t)(terminal - crossbar->terminals);
-  request.slice = l2_home_slice(crossbar->config, request.line);
+  struct place place = l2_place(crossbar->config, request.line);
+  request.line = place.line;
+  request.slice = place.slice;
   request.cycle = port_book(&terminal->out, request.cycle,
                             request_flits(&request) * crossbar->request_flit_ticks);
   LIST_APPEND(terminal->outbox, request);
   terminal->next_request = min_u64(terminal->next_request, request.cycle);
-  if (request.id == terminal->served.count) LIST_APPEND(terminal->served, request);
+  while (request.id >= terminal->served.count) LIST_APPEND(terminal->served, request);
 }
 
 void terminal_collect(struct terminal *terminal) {

@@ -39,8 +39,8 @@ void crossbar_free(struct crossbar *crossbar);
 /* Serves every request that leaves its SM in the cycles [from, until). */
 void crossbar_exchange(struct crossbar *crossbar, uint64_t from, uint64_t until, uint32_t threads);
 
-/* Sends at request.cycle, or as soon after as the port is free. Its id is one whose reply has been
- * received, or the next never used. */
+/* Sends at request.cycle, or as soon after as the port is free. Ids are small, and each is in
+ * flight only once. */
 void terminal_send(struct terminal *terminal, struct request request);
 
 /* Call this before each window that the SM runs. */

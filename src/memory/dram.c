@@ -24,8 +24,10 @@ static uint64_t after_refresh(const struct dram_channel *channel, const struct c
 
 uint64_t dram_transfer(struct dram_channel *channel, const struct config *config, uint64_t cycle,
                        uint64_t line, unsigned sectors, bool is_write) {
-  uint64_t row = (line * LINE_BYTES >> lowest_bit(config->l2.interleave)) + 1;
+  uint64_t row =
+      line * LINE_BYTES >> lowest_bit((uint64_t)config->l2.interleave * config->l2.rounds);
   uint32_t index = hash_to_range(scramble(row), config->dram.banks);
+  row = 2 * row + is_write + 1; /* writes are put off for too long to find a read's row open */
   struct dram_bank *bank = &channel->banks[index];
   if (bank->row != row) {
     uint64_t activate = port_book(&channel->activates, cycle, channel->activate_ticks);
@@ -38,7 +40,8 @@ uint64_t dram_transfer(struct dram_channel *channel, const struct config *config
         after_refresh(channel, config,
                       (uint64_t)index * config->dram.refresh_interval / config->dram.banks, start);
 
-  uint64_t cost = sectors * (channel->sector_ticks + (is_write ? channel->turnaround_ticks : 0));
+  uint64_t cost = max_u32(sectors, config->dram.fetch_size / SECTOR_BYTES) *
+                  (channel->sector_ticks + (is_write ? channel->turnaround_ticks : 0));
   start += port_book(&channel->bus, cycle, cost) - cycle;
   if (is_write) channel->writing_until = cycle + config->dram.write_delay;
   return start + (cycle < channel->writing_until ? config->dram.write_delay : 0);

@@ -6,8 +6,6 @@
  */
 #include "memory/l2.h"
 
-#include "base/memory.h"
-
 void l2_init(struct l2 *l2, const struct config *config) {
   double clock_ratio = config->l2.clock ? (double)config->gpu.clock / config->l2.clock : 1;
   *l2 = (struct l2){
@@ -27,31 +25,54 @@ void l2_init(struct l2 *l2, const struct config *config) {
 }
 
 void l2_free(struct l2 *l2) {
-  for (uint32_t i = 0; i < l2->config->l2.slices; i++) cache_free(&l2->slices[i].cache);
+  for (uint32_t i = 0; i < l2->config->l2.slices; i++) {
+    cache_free(&l2->slices[i].cache);
+    free(l2->slices[i].partial_lines.items);
+  }
   free(l2->slices);
 }
 
-/* Pieces go round a group of slices. Each run of as many such rounds as there are groups covers
- * every group once, from a hashed start and in a hashed order within each. */
-uint16_t l2_home_slice(const struct config *config, uint64_t line) {
-  uint64_t piece = line * LINE_BYTES >> lowest_bit(config->l2.interleave);
+/* Pieces go l2.rounds times round a group of slices, which makes a span. Each run of as many spans
+ * as there are groups covers every group once, from a hashed start and in a hashed order. */
+struct place l2_place(const struct config *config, uint64_t line) {
+  unsigned piece_bits = lowest_bit(config->l2.interleave / LINE_BYTES);
   unsigned group_bits = lowest_bit(config->l2.group);
-  uint64_t round = piece >> group_bits;
-  uint32_t groups = config->l2.slices >> group_bits;
-  uint64_t hash = scramble(round / groups);
-  uint32_t group = (uint32_t)(round % groups) + hash_to_range(hash, groups);
-  if (group >= groups) group -= groups;
+  unsigned round_bits = lowest_bit(config->l2.rounds);
   unsigned half_bits = config->l2.partitions - 1;
+  uint64_t piece = line >> piece_bits;
+  uint64_t round = piece >> group_bits;
+  uint64_t span = round >> round_bits;
+  uint32_t groups = config->l2.slices >> group_bits;
+  uint64_t run = span / groups;
+  uint64_t hash = scramble(run);
+  uint32_t group = (uint32_t)(span % groups) + hash_to_range(hash, groups);
+  if (group >= groups) group -= groups;
+
+  uint64_t half = group & half_bits;
   uint64_t pair = group >> half_bits << group_bits | ((piece ^ hash >> 24) & low_bits(group_bits));
-  return (uint16_t)(pair << half_bits | (group & half_bits));
+  uint64_t own_round = (run << half_bits | half) << round_bits | (round & low_bits(round_bits));
+  return (struct place){own_round << piece_bits | (line & low_bits(piece_bits)),
+                        (uint16_t)(pair << half_bits | half)};
 }
 
 static uint64_t access_dram(const struct l2 *l2, struct slice *slice, struct request *request,
                             uint64_t line, uint8_t sectors, bool is_write) {
   unsigned count = count_bits(sectors);
   *(is_write ? &request->dram_writes : &request->dram_reads) += (uint8_t)count;
-  return dram_transfer(&slice->channel, l2->config, request->cycle, line, count, is_write) +
-         l2->config->dram.latency - l2->config->l2.latency;
+  uint64_t start =
+      dram_transfer(&slice->channel, l2->config, request->cycle, line, count, is_write);
+  return is_write ? start : start + l2->config->dram.latency - l2->config->l2.latency;
+}
+
+/* The request that causes a write-back waits for DRAM to take it, though not for it to be done. */
+static void write_back(const struct l2 *l2, struct slice *slice, struct request *request,
+                       struct cache_line *line) {
+  uint8_t dirty = sectors_touched(line->written);
+  if (dirty & ~line->valid)
+    access_dram(l2, slice, request, line->number, dirty & ~line->valid, false);
+  slice->write_taken = access_dram(l2, slice, request, line->number, dirty, true);
+  line->valid |= dirty;
+  line->written = 0;
 }
 
 static struct cache_line *claim_line(const struct l2 *l2, struct slice *slice,
@@ -60,16 +81,29 @@ static struct cache_line *claim_line(const struct l2 *l2, struct slice *slice,
   if (line) return line;
   struct cache_line victim;
   line = cache_insert(&slice->cache, request->line, &victim);
-  uint8_t dirty = sectors_touched(victim.written);
-  if (dirty & ~victim.valid)
-    access_dram(l2, slice, request, victim.number, dirty & ~victim.valid, false);
-  if (dirty) access_dram(l2, slice, request, victim.number, dirty, true);
+  if (victim.written) write_back(l2, slice, request, &victim);
   return line;
+}
+
+static bool is_partial(const struct cache_line *line) {
+  return sectors_touched(line->written) & ~line->valid;
+}
+
+/* A slice has room for the byte masks of only so many lines. The oldest makes way for a new one. */
+static void note_partial(const struct l2 *l2, struct slice *slice, struct request *request) {
+  LIST_DROP_SERVED(slice->partial_lines, slice->partial_head);
+  LIST_APPEND(slice->partial_lines, request->line);
+  if (slice->partial_lines.count - slice->partial_head <= l2->config->l2.partial_lines) return;
+  struct cache_line *oldest =
+      cache_find(&slice->cache, slice->partial_lines.items[slice->partial_head++]);
+  if (oldest && is_partial(oldest)) write_back(l2, slice, request, oldest);
 }
 
 static uint64_t book_data(const struct l2 *l2, struct slice *slice, struct request *request,
                           uint8_t sectors) {
   uint64_t cost = max_u64(l2->tag_ticks, count_bits(sectors) * l2->sector_ticks);
+  if (request->kind >= REQUEST_ATOMIC && slice == &l2->slices[request->slice])
+    return request->cycle;
   if (request->kind <= REQUEST_WRITE) request->slice_ticks += (uint32_t)cost;
   return port_book(&slice->data, request->cycle, cost);
 }
@@ -112,7 +146,8 @@ static uint64_t read_sectors(const struct l2 *l2, struct slice *slice, struct re
   return ready;
 }
 
-/* The unit takes a sector at a time. A float add must also wait for the last to the same word. */
+/* An atomic holds the slice for longer than its read, a sector at a time. A float add must also
+ * wait for the last to the same word. */
 static uint64_t book_atomic_unit(const struct l2 *l2, struct slice *home, struct request *request) {
   uint64_t cost = count_bits(request->sectors) * l2->atomic_ticks;
   if (request->is_float && request->line == home->last_atomic_line &&
@@ -121,7 +156,7 @@ static uint64_t book_atomic_unit(const struct l2 *l2, struct slice *home, struct
   home->last_atomic_line = request->line;
   home->last_atomic_words = request->words;
   request->slice_ticks = (uint32_t)cost;
-  return port_book(&home->atomic_unit, request->cycle, cost);
+  return port_book(&home->data, request->cycle, cost);
 }
 
 /* Stores and atomics change the line at its home. */
@@ -135,8 +170,11 @@ static uint64_t modify(const struct l2 *l2, struct slice *near, struct request *
     done = max_u64(done, book_atomic_unit(l2, home, request));
   }
   struct cache_line *line = claim_line(l2, home, request);
+  bool was_partial = is_partial(line);
   line->written |= request->words;
   line->valid |= sectors_covered(line->written);
+  if (l2->config->l2.partial_lines && !was_partial && is_partial(line))
+    note_partial(l2, home, request);
   if (near == home) return done;
 
   if (request->kind == REQUEST_WRITE)
@@ -152,7 +190,7 @@ static uint64_t bypass(const struct l2 *l2, struct slice *home, struct request *
   if (request->kind != REQUEST_WRITE)
     done = access_dram(l2, home, request, request->line, request->sectors, false);
   if (request->kind != REQUEST_READ)
-    done = access_dram(l2, home, request, request->line, request->sectors, true);
+    done = max_u64(done, access_dram(l2, home, request, request->line, request->sectors, true));
   if (request->kind >= REQUEST_ATOMIC) done = max_u64(done, book_atomic_unit(l2, home, request));
   return done;
 }
@@ -178,11 +216,14 @@ void l2_serve(struct l2 *l2, struct request *const *requests, size_t count) {
       prefetch(l2, requests[i + AHEAD], cache_prefetch_line);
     struct request *request = requests[i];
     struct slice *near = near_slice(l2, request);
+    struct slice *home = &l2->slices[request->slice];
+    near->write_taken = home->write_taken = 0;
     uint64_t done = config->l2.size == 0 ? bypass(l2, near, request)
                     : request->kind == REQUEST_READ
                         ? read_sectors(l2, near, request, request->sectors)
                         : modify(l2, near, request);
-    request->cycle = done + config->l2.latency - config->l1.latency;
+    request->cycle = max_u64(done, max_u64(near->write_taken, home->write_taken)) +
+                     config->l2.latency - config->l1.latency;
   }
 }
 
@@ -191,10 +232,10 @@ void l2_copy_in(struct l2 *l2, uint64_t address, uint64_t bytes) {
   uint64_t first = address + (bytes - kept);
   uint64_t lines = kept ? divide_up(first % LINE_BYTES + kept, LINE_BYTES) : 0;
   for (uint64_t number = first / LINE_BYTES; lines--; number++) {
-    struct cache *cache = &l2->slices[l2_home_slice(l2->config, number)].cache;
-    struct cache_line *line = cache_find(cache, number);
-    struct cache_line victim;
-    if (!line) line = cache_insert(cache, number, &victim);
+    struct place place = l2_place(l2->config, number);
+    struct cache *cache = &l2->slices[place.slice].cache;
+    struct cache_line *line = cache_find(cache, place.line);
+    if (!line) line = cache_insert(cache, place.line, NULL);
     line->valid = ALL_SECTORS;
   }
 }

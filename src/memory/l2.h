@@ -6,15 +6,19 @@
 #ifndef MEMORY_L2_H
 #define MEMORY_L2_H
 
+#include "base/memory.h"
 #include "memory/cache.h"
 #include "memory/dram.h"
 #include "memory/request.h"
 
 struct slice {
   _Alignas(64) struct cache cache;
-  struct port data, link, atomic_unit;
+  struct port data, link;
+  LIST(uint64_t) partial_lines; /* lately written in part, from partial_head on */
+  size_t partial_head;
   uint64_t last_atomic_line;
   uint32_t last_atomic_words;
+  uint64_t write_taken; /* when DRAM takes the write-back that the present request caused */
 
   struct dram_channel channel;
 };
@@ -28,7 +32,12 @@ struct l2 {
 void l2_init(struct l2 *l2, const struct config *config);
 void l2_free(struct l2 *l2);
 
-uint16_t l2_home_slice(const struct config *config, uint64_t line);
+/* A line's home slice, and its number among the lines of that slice and its twin. */
+struct place {
+  uint64_t line;
+  uint16_t slice;
+};
+struct place l2_place(const struct config *config, uint64_t line);
 
 /* The requests for a pair of slices must come in order of time. */
 void l2_serve(struct l2 *l2, struct request *const *requests, size_t count);

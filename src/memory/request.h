@@ -8,8 +8,8 @@
 enum request_kind { REQUEST_READ, REQUEST_WRITE, REQUEST_ATOMIC, REQUEST_REDUCTION };
 
 struct request {
-  uint64_t cycle; /* when it leaves the SM; once served, when the reply gets there */
-  uint64_t line;
+  uint64_t cycle;  /* when it leaves the SM; once served, when the reply gets there */
+  uint64_t line;   /* past the SM's port, its number in its slice */
   uint32_t words;  /* that it writes */
   uint16_t sm, id; /* the sender, and the sender's name for it */
   uint16_t slice;  /* the line's home, in front of its DRAM channel */

@@ -1,5 +1,4 @@
-/* Block barriers. A barrier instruction goes through the memory queue, and its warp arrives when it
- * comes out. The barrier opens once it has the warps that it expects: by default, all of the block
+/* Block barriers. One opens once it has the warps that it expects: by default, all of the block
  * that have not ended. */
 #include "sm/sm.h"
 
@@ -38,17 +37,23 @@ void barrier_check(struct sm *sm, struct seat *seat) {
   }
 }
 
-void barrier_arrive(struct sm *sm, const struct access *access) {
-  struct warp *warp = access->warp;
+void barrier_arrive(struct sm *sm, struct warp *warp, const struct op *op, uint64_t release) {
+  const struct step *step = &warp->step;
+  bool is_named = step->form == FORM_STRIDED;
+  uint8_t number = is_named ? step->base % NAMED_BARRIERS : 0;
   struct seat *seat = warp->seat;
-  struct barrier *barrier = &seat->barriers[access->barrier];
+  struct barrier *barrier = &seat->barriers[number];
   barrier->arrived++;
-  barrier->expected = access->barrier_warps;
-  barrier->release = max_u64(barrier->release, access->ready);
-  seat->barriers_in_use |= (uint32_t)bit(access->barrier);
-  if (!warp->program->ops[access->op].arrives_only) {
-    warp->barrier = access->barrier;
-    warp->hold.producer = access->op;
+  barrier->expected =
+      is_named ? (uint32_t)divide_up((uint32_t)step->stride, sm->config->sm.warp_size) : 0;
+  barrier->release = max_u64(barrier->release, release);
+  seat->barriers_in_use |= (uint32_t)bit(number);
+  if (!op->arrives_only) {
+    warp->barrier = number;
+    warp->hold.unknown++;
+    warp->hold.producer = step->index;
+    warp->hold_from =
+        sm->now + (warp->program->uses_control_bits ? sm->config->sm.barrier_delay : 0);
     warp->scheduler->view.at_barrier |= bit(warp->slot);
     seat->view.at_barrier++;
     if (sm->policy->on_barrier) sm->policy->on_barrier(policy_view(sm, warp), warp->slot);

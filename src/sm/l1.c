@@ -7,18 +7,15 @@ void l1_init(struct l1 *l1, const struct config *config, struct terminal *termin
   l1->terminal = terminal;
 }
 
-void l1_reset(struct l1 *l1, const struct config *config, uint32_t bytes) {
-  cache_reset(&l1->cache, bytes);
-  l1->max_reads = config->l1.max_reads;
-}
-
 void l1_free(struct l1 *l1) {
   cache_free(&l1->cache);
   POOL_FREE(l1->misses);
   POOL_FREE(l1->waiters);
+  free(l1->held_stores.items);
 }
 
-static uint16_t send(struct sm *sm, uint32_t index, struct request request) {
+/* Gives the request its id. */
+static struct request enter(struct sm *sm, uint32_t index, struct request request) {
   struct l1 *l1 = &sm->l1;
   struct access *access = &sm->lsu.accesses.all.items[index];
   bool is_read = request.kind == REQUEST_READ;
@@ -32,8 +29,7 @@ static uint16_t send(struct sm *sm, uint32_t index, struct request request) {
   access->replies_left += is_awaited;
   access->warp->program->requests_in_flight++;
   ++*(is_read ? &l1->reads : &l1->writes);
-  terminal_send(l1->terminal, request);
-  return request.id;
+  return request;
 }
 
 static void await(struct sm *sm, uint16_t request, uint32_t access) {
@@ -82,10 +78,9 @@ static bool load(struct sm *sm, uint32_t index, const struct line_access *wanted
   struct cache_line *line = is_cached ? cache_find(&l1->cache, wanted->line) : NULL;
   if (line) missing &= (uint8_t)~line->valid;
   if (sm->config->ideal.perfect_l1) missing = 0;
-  if (missing && l1->reads >= l1->max_reads) return false;
+  if (missing && l1->reads >= sm->config->l1.max_reads) return false;
 
-  *(access->space == SPACE_LOCAL ? &program->counters.l1.local_load_hits
-                                 : &program->counters.l1.load_hits) +=
+  *(access->is_local ? &program->counters.l1.local_load_hits : &program->counters.l1.load_hits) +=
       count_bits(wanted->sectors & ~missing);
   if (line) await_earlier_requests(sm, line, wanted->sectors, index);
   if (!missing) return true;
@@ -96,14 +91,15 @@ static bool load(struct sm *sm, uint32_t index, const struct line_access *wanted
     if (!line) line = allocate_line(sm, warp, wanted->line);
     missing = sectors_fetched(missing, sm->config->l1.fetch_size) & (uint8_t)~line->valid;
   }
-  uint16_t request =
-      send(sm, index,
-           (struct request){
-               .cycle = cycle, .line = wanted->line, .kind = REQUEST_READ, .sectors = missing});
+  struct request request =
+      enter(sm, index,
+            (struct request){
+                .cycle = cycle, .line = wanted->line, .kind = REQUEST_READ, .sectors = missing});
+  terminal_send(l1->terminal, request);
   if (line) {
     line->valid |= missing;
     line->awaited |= missing;
-    FOR_EACH_BIT (sector, missing) line->requests[sector] = request;
+    FOR_EACH_BIT (sector, missing) line->requests[sector] = request.id;
   }
   return true;
 }
@@ -111,7 +107,7 @@ static bool load(struct sm *sm, uint32_t index, const struct line_access *wanted
 static void update_own_copy(struct sm *sm, const struct access *access, const struct op *op,
                             const struct line_access *stored) {
   bool keeps = op->class == OP_STORE && !op->skips_l1 &&
-               (sm->config->l1.stores == STORES_ALLOCATE || access->space == SPACE_LOCAL);
+               (sm->config->l1.stores == STORES_ALLOCATE || access->is_local);
   struct cache_line *line = cache_find(&sm->l1.cache, stored->line);
   if (keeps) {
     if (!line) line = allocate_line(sm, access->warp, stored->line);
@@ -123,24 +119,59 @@ static void update_own_copy(struct sm *sm, const struct access *access, const st
   }
 }
 
+static void release_oldest(struct l1 *l1, uint64_t cycle) {
+  struct request *held = l1->held_stores.items;
+  held->cycle = min_u64(held->cycle, cycle);
+  terminal_send(l1->terminal, *held);
+  memmove(held, held + 1, --l1->held_stores.count * sizeof *held);
+}
+
+void l1_release_stores(struct l1 *l1, uint64_t cycle) {
+  while (l1_next_release(l1) <= cycle) release_oldest(l1, cycle);
+}
+
+static bool merge_store(struct l1 *l1, const struct program *program,
+                        const struct line_access *line) {
+  for (size_t i = 0; i < l1->held_stores.count; i++) {
+    struct request *held = &l1->held_stores.items[i];
+    if (held->line != line->line || l1->misses.all.items[held->id].program != program) continue;
+    held->words |= line->words;
+    held->sectors |= line->sectors;
+    return true;
+  }
+  return false;
+}
+
 bool l1_access(struct sm *sm, uint32_t index, const struct line_access *line, uint64_t cycle) {
+  const struct config *config = sm->config;
+  struct l1 *l1 = &sm->l1;
   const struct access *access = &sm->lsu.accesses.all.items[index];
   const struct op *op = &access->warp->program->ops[access->op];
+  l1_release_stores(l1, cycle);
   if (op->class == OP_LOAD || op->class == OP_ASYNC_COPY) return load(sm, index, line, cycle);
 
-  if (sm->l1.writes >= sm->config->l1.max_writes) return false;
-  if (sm->l1.cache.set_count) update_own_copy(sm, access, op, line);
+  bool is_merged = op->class == OP_STORE && merge_store(l1, access->warp->program, line);
+  if (!is_merged && l1->writes >= config->l1.max_writes) return false;
+  if (l1->cache.set_count) update_own_copy(sm, access, op, line);
+  if (is_merged) return true;
+
   enum request_kind kind = op->class == OP_STORE    ? REQUEST_WRITE
                            : op->class == OP_ATOMIC ? REQUEST_ATOMIC
                                                     : REQUEST_REDUCTION;
-  send(sm, index,
-       (struct request){.cycle = cycle,
-                        .line = line->line,
-                        .words = line->words,
-                        .kind = kind,
-                        .sectors = line->sectors,
-                        .is_float = op->is_float});
-
+  struct request request = enter(sm, index,
+                                 (struct request){.cycle = cycle,
+                                                  .line = line->line,
+                                                  .words = line->words,
+                                                  .kind = kind,
+                                                  .sectors = line->sectors,
+                                                  .is_float = op->is_float});
+  if (kind != REQUEST_WRITE || line->words == UINT32_MAX || config->l1.write_buffer == 0) {
+    terminal_send(l1->terminal, request);
+    return true;
+  }
+  if (l1->held_stores.count == config->l1.write_buffer) release_oldest(l1, cycle);
+  request.cycle += config->l1.write_hold;
+  LIST_APPEND(l1->held_stores, request);
   return true;
 }
 

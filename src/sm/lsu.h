@@ -1,14 +1,16 @@
 /* The load/store unit and the L1 cache behind it.
  *
- * Each scheduler has a bounded queue in front of one in-order pipeline. An instruction is timed as
- * soon as it is known that it can pass, which is usually when it issues. It cannot pass while the
- * SM has too many requests in flight: then it and all behind it wait for a reply. */
+ * An instruction waits in its scheduler's queue, then in one for the whole SM, and then passes an
+ * in-order pipeline. It is timed as soon as it is known that it can pass, which is usually when it
+ * issues. It cannot while the SM has too many requests in flight: then it and all behind it wait
+ * for a reply, and the queues fill. */
 #ifndef SM_LSU_H
 #define SM_LSU_H
 
 #include "memory/coalescer.h"
 #include "memory/crossbar.h"
 #include "sm/program.h"
+#include "sm/queue.h"
 
 struct sm;
 struct warp;
@@ -23,11 +25,8 @@ struct access {
   uint16_t lines_left; /* to look up */
   uint16_t replies_left;
   uint16_t passes;
-  uint16_t copy_signal;   /* the group of an asynchronous copy */
-  uint16_t barrier_warps; /* that a barrier expects; 0 for the whole block */
-  uint8_t barrier;
-  enum space space : 8;
-  bool arrives, has_passed;
+  uint16_t copy_signal; /* the group of an asynchronous copy */
+  bool is_far, is_local, has_passed;
 };
 
 /* Both are indexes plus one, so that 0 is none. */
@@ -62,26 +61,22 @@ struct l1 {
   POOL(struct miss) misses;
   POOL(struct waiter) waiters;
   uint32_t reads, writes; /* requests in flight; atomics count as writes */
-  uint32_t max_reads;
+  /* Stores to part of a line wait here for more, oldest first. Each `cycle` is when it leaves. */
+  LIST(struct request) held_stores;
 };
 
 struct lsu {
-  struct port data;    /* L1 and shared memory: one wavefront at a time */
-  struct port control; /* constant loads, special registers and barriers */
+  struct port data; /* L1 and shared memory: one wavefront at a time */
   uint64_t wavefront_ticks;
-  uint64_t queue_mask; /* the length of the rings in struct memory_queue, less one */
   POOL(struct access) accesses;
-  LIST(uint32_t) queue;           /* accesses that have not passed, from queue_head on */
+  LIST(uint32_t) order;           /* accesses that have not passed, from order_head on */
   LIST(struct line_access) lines; /* and their lines, from line_head on */
-  size_t queue_head, line_head;
+  size_t order_head, line_head;
+  bool is_blocked;
+  struct queue front; /* the SM's queue */
 };
 
-/* One scheduler's queue. */
-struct memory_queue {
-  struct port drain;
-  uint64_t entered, timed;          /* instructions so far, and those whose leaving is known */
-  uint64_t leaves[MAX_QUEUE_DEPTH]; /* when, in a ring */
-};
+void lsu_init(struct lsu *lsu, const struct config *config);
 
 /* Takes the warp's current instruction. */
 void lsu_issue(struct sm *sm, struct warp *warp, struct op *op);
@@ -95,12 +90,19 @@ void lsu_free(struct lsu *lsu);
 void lsu_reply(struct sm *sm, uint32_t access, uint64_t ready);
 
 void l1_init(struct l1 *l1, const struct config *config, struct terminal *terminal);
-void l1_reset(struct l1 *l1, const struct config *config, uint32_t bytes);
+
 void l1_free(struct l1 *l1);
 
 /* Looks up one line of an access, and sends any request at `cycle`. Returns false, having done
  * nothing, if the SM may have no more such requests in flight. */
 bool l1_access(struct sm *sm, uint32_t access, const struct line_access *line, uint64_t cycle);
 void l1_receive(struct sm *sm);
+
+/* Sends the held stores that are due by `cycle`. */
+void l1_release_stores(struct l1 *l1, uint64_t cycle);
+
+static inline uint64_t l1_next_release(const struct l1 *l1) {
+  return l1->held_stores.count ? l1->held_stores.items[0].cycle : NEVER;
+}
 
 #endif

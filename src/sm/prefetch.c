@@ -36,8 +36,10 @@ void sm_prefetch(const struct sm *sm, uint64_t until) {
   uint32_t scheduler_count = sm->config->sm.schedulers;
   for (uint32_t i = 0; i < scheduler_count; i++) {
     const struct scheduler *scheduler = &sm->schedulers[i];
-    prefetch_bytes(scheduler, offsetof(struct scheduler, queue.leaves[16]));
-    prefetch_bytes(scheduler->contenders, 16 * sizeof *scheduler->contenders);
+    prefetch_bytes(scheduler, offsetof(struct scheduler, passed_over[1]));
+    __builtin_prefetch(scheduler->held);
+    for (unsigned queue = 0; queue < QUEUE_COUNT; queue++)
+      prefetch_bytes(&scheduler->queues[queue], 2 * HOST_LINE);
     prefetch_bytes(&scheduler->view, offsetof(struct simt_scheduler, warps[16]));
   }
   uint16_t ids[MOST_REPLIES];

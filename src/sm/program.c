@@ -18,6 +18,7 @@ struct program *program_create(const struct config *config, const struct kernel 
 void program_destroy(struct program *program) {
   if (!program) return;
   free(program->ops);
+  free(program->shapes);
   free(program->signals.items);
   free(program->traffic.atomic_ticks);
   free(program->blames.list.items);
@@ -80,10 +81,19 @@ static bool is_vector_register(const struct register_range *range) {
   return range->count > 0 && range->first < FIRST_UNIFORM_REGISTER;
 }
 
+/* One read serves every slot that names a register. */
+static bool is_named_earlier(const struct instruction *instruction, unsigned slot) {
+  for (unsigned earlier = 0; earlier < slot; earlier++)
+    if (instruction->sources[earlier].count &&
+        instruction->sources[earlier].first == instruction->sources[slot].first)
+      return true;
+  return false;
+}
+
 static void decode_banks(const struct instruction *instruction, struct op *op) {
   for (unsigned slot = 0; slot < OPERAND_SLOTS; slot++) {
     const struct register_range *range = &instruction->sources[slot];
-    if (!is_vector_register(range)) continue;
+    if (!is_vector_register(range) || is_named_earlier(instruction, slot)) continue;
     op->reads_banks = true;
     struct operand *operand = &op->operands[slot];
     operand->number = (uint8_t)range->first;
@@ -101,13 +111,33 @@ static void decode_arithmetic(const struct program *program, const struct instru
   op->gates[0] = (uint8_t)highest_bit(timing->pipes);
   op->gates[1] = (uint8_t)lowest_bit(timing->pipes);
   op->interval = pass_cycles * max_u32(instruction->passes, 1);
-  op->latency = timing->latency;
+  op->latency = instruction->is_indirect ? max_u32(config->sm.indirect_latency, timing->latency)
+                                         : timing->latency;
   op->backlog = timing->queue * pass_cycles;
   op->throttle = timing->queue ? STALL_MIO_THROTTLE : STALL_MATH_PIPE_THROTTLE;
   op->result_wait = timing->queue ? STALL_SHORT_SCOREBOARD : STALL_WAIT;
   /* Without the reuse bits, the banks would show conflicts that the hardware avoids. */
   if (config->sm.register_read_window && program->uses_control_bits && !timing->queue)
     decode_banks(instruction, op);
+}
+
+static uint32_t queued_latency(const struct config *config, const struct instruction *instruction) {
+  switch (instruction->class) {
+  case OP_SHUFFLE: return config->lsu.shuffle_latency;
+  case OP_SPECIAL:
+    return instruction->differs_by_lane
+               ? config->lsu.shuffle_latency
+               : config->control.latency +
+                     (instruction->passes - 1U) * config->control.replay_cycles;
+  case OP_BARRIER: return config->sm.barrier_latency;
+  case OP_FENCE: return instruction->skips_l1 ? config->lsu.fence_latency : 1;
+  case OP_STORE:
+  case OP_REDUCTION: return 1;
+  default: break;
+  }
+  return instruction->space == SPACE_SHARED     ? config->shared.latency
+         : instruction->space == SPACE_CONSTANT ? config->constant.latency
+                                                : config->l1.latency;
 }
 
 /* The queue reads one register of each instruction after another: the address, then the data. */
@@ -124,7 +154,14 @@ static void decode_queued(const struct program *program, const struct instructio
     registers = op->space == SPACE_GLOBAL ? 2 : 1;
     if (op->class != OP_LOAD) registers += (uint32_t)divide_up(op->width, WORD_BYTES);
   }
-  op->gates[0] = op->gates[1] = GATE_MEMORY_QUEUE;
+  bool is_control = op->class == OP_BARRIER ||
+                    (op->class == OP_SPECIAL && !instruction->differs_by_lane) ||
+                    (op->class == OP_LOAD && op->space == SPACE_CONSTANT);
+  op->gates[0] = op->gates[1] = is_control ? GATE_CONTROL_QUEUE
+                                : is_far   ? GATE_GLOBAL_QUEUE
+                                           : GATE_SHARED_QUEUE;
+  op->latency = queued_latency(program->config, instruction);
+  op->result_wait = STALL_SHORT_SCOREBOARD;
   op->interval = program->config->lsu.operand_cycles * max_u32(registers, 1);
   op->throttle = is_far ? STALL_LG_THROTTLE : STALL_MIO_THROTTLE;
   op->is_load = is_far && op->class == OP_LOAD;

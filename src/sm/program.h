@@ -12,7 +12,14 @@
 #include "memory/crossbar.h"
 
 /* What an instruction must enter in order to issue: a pipe, or one of these. */
-enum { GATE_MEMORY_QUEUE = PIPE_COUNT, GATE_NONE, GATE_COUNT };
+enum {
+  GATE_GLOBAL_QUEUE = PIPE_COUNT,
+  GATE_SHARED_QUEUE,
+  GATE_CONTROL_QUEUE,
+  GATE_NONE,
+  GATE_COUNT
+};
+enum { FIRST_QUEUE = GATE_GLOBAL_QUEUE, QUEUE_COUNT = GATE_NONE - FIRST_QUEUE };
 
 enum { REGISTER_BANKS = 2, NO_REUSE_ENTRY = OPERAND_SLOTS * REGISTER_BANKS };
 enum { COPY_GROUPS = 8 };
@@ -70,6 +77,8 @@ struct program {
   uint16_t signal_of[2 * REGISTER_COUNT]; /* plus one; numbered as they are met */
   bool has_copies;
   uint16_t first_copy_signal; /* one for each group of asynchronous copies in flight */
+
+  struct remembered_shape *shapes;
 
   struct counters counters; /* but for those that the ops' results add up to */
   uint64_t pipe_cycles[GATE_COUNT];

@@ -53,18 +53,31 @@ static void read_registers(const struct sm *sm, struct scheduler *scheduler, uns
   }
 }
 
+static void add_counts(warp_counts *counts, uint64_t warps, uint32_t cycles) {
+  const warp_counts places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  do *counts++ += ((uint32_t)warps >> places & 1) * cycles;
+  while (warps >>= COUNTS_PER_VECTOR);
+}
+
+static uint32_t take_count(warp_counts *counts, unsigned slot) {
+  uint32_t count = counts[slot / COUNTS_PER_VECTOR][slot % COUNTS_PER_VECTOR];
+  add_counts(counts, bit(slot), -count);
+  return count;
+}
+
 static void issue(struct sm *sm, struct scheduler *scheduler, unsigned slot) {
   struct warp *warp = &scheduler->warps[slot];
   struct op *op = &warp->program->ops[warp->step.index];
-  struct contender *contender = &scheduler->contenders[slot];
-  uint64_t passed_over = contender->passed_over - 1; /* it was counted for this cycle too */
+  uint64_t passed_over = take_count(scheduler->passed_over, slot) - 1; /* it counts this cycle */
+  uint64_t held = take_count(scheduler->held, slot);
   uint64_t *stalls = op->result.stalls;
   stalls[STALL_SELECTED]++;
   stalls[STALL_NOT_SELECTED] += passed_over;
-  stalls[STALL_DISPATCH] += contender->held;
-  stalls[op->throttle] += sm->now - warp->accounted - passed_over - contender->held;
+  stalls[STALL_DISPATCH] += held;
+  stalls[op->throttle] += sm->now - warp->accounted - passed_over - held;
 
   scheduler->ready &= ~bit(slot);
+  for (unsigned i = 0; i < 2; i++) scheduler->wanting[i][op->gates[i]] &= ~bit(slot);
   scheduler->issue_free = sm->now + sm->config->sm.issue_interval;
   scheduler->view.last = (int)slot;
   scheduler->view.warps[slot].issued++;
@@ -74,8 +87,8 @@ static void issue(struct sm *sm, struct scheduler *scheduler, unsigned slot) {
   warp_issue(sm, warp, op, op->gates[scheduler->gates[op->gates[0]] > sm->now]);
 }
 
-/* Returns the cycle in which to ask again, should nothing else happen first. */
-static uint64_t consult_policy(struct sm *sm, struct scheduler *scheduler, uint64_t eligible) {
+/* Returns false if the policy need not be asked again until a warp changes state. */
+static bool consult_policy(struct sm *sm, struct scheduler *scheduler, uint64_t eligible) {
   struct simt_scheduler *view = &scheduler->view;
   view->cycle = sm->now;
   view->eligible = eligible;
@@ -84,46 +97,60 @@ static uint64_t consult_policy(struct sm *sm, struct scheduler *scheduler, uint6
   if (sm->is_observed) observe_contenders(sm, scheduler, eligible, picked);
   if (picked >= 0 && picked < SIMT_MAX_WARPS && eligible >> picked & 1) {
     issue(sm, scheduler, (unsigned)picked);
-    return scheduler->ready ? sm->now + 1 : NEVER;
+    return true;
   }
   if (picked != SIMT_IDLE && picked != SIMT_WAIT)
     fail(sm_failure(sm), SIMT_BAD_INPUT,
          "policy %s picked warp %d, which is not eligible (SM %u, scheduler %u, cycle %" PRIu64
          ", eligible set 0x%" PRIx64 "); return a warp of `eligible` or SIMT_IDLE",
          sm->policy->name, picked, sm->index, view->index, sm->now, eligible);
-  if (picked == SIMT_IDLE && sm->now - sm->last_progress < IDLE_LIMIT) return sm->now + 1;
+  if (picked == SIMT_IDLE && sm->now - sm->last_progress < IDLE_LIMIT) return true;
   scheduler->declined = eligible;
   scheduler->declined_at = sm->now;
-  return NEVER;
+  return false;
+}
+
+/* The warps that find both their gates shut. */
+static uint64_t shut_out(const struct scheduler *scheduler, uint64_t now) {
+  uint64_t first = 0;
+  uint64_t second = 0;
+  for (unsigned gate = 0; gate < GATE_NONE; gate++) {
+    uint64_t is_shut = (int64_t)scheduler->gates[gate] > (int64_t)now ? UINT64_MAX : 0;
+    first |= scheduler->wanting[0][gate] & is_shut;
+    second |= scheduler->wanting[1][gate] & is_shut;
+  }
+  return first & second;
+}
+
+static uint64_t next_opening(const struct scheduler *scheduler, uint64_t warps) {
+  uint64_t next = NEVER;
+  for (unsigned gate = 0; gate < GATE_NONE; gate++) {
+    bool is_wanted = (scheduler->wanting[0][gate] | scheduler->wanting[1][gate]) & warps;
+    next = min_u64(next, scheduler->gates[gate] | (is_wanted ? 0 : NEVER));
+  }
+  return next;
 }
 
 void scheduler_step(struct sm *sm, struct scheduler *scheduler) {
   uint64_t now = sm->now;
   wake_warps(scheduler, now);
-  FOR_EACH_BIT (slot, scheduler->declined)
-    scheduler->contenders[slot].passed_over += (uint32_t)(now - scheduler->declined_at - 1);
   if (sm->is_observed) observe_gap(sm, scheduler);
+  if (scheduler->declined)
+    add_counts(scheduler->passed_over, scheduler->declined,
+               (uint32_t)(now - scheduler->declined_at - 1));
   scheduler->declined = 0;
-
-  bool is_held = now < scheduler->issue_free;
-  uint64_t eligible = 0;
-  uint64_t next = NEVER;
-  FOR_EACH_BIT (slot, scheduler->ready) {
-    struct contender *contender = &scheduler->contenders[slot];
-    uint64_t opens =
-        min_u64(scheduler->gates[contender->gates[0]], scheduler->gates[contender->gates[1]]);
-    bool is_open = opens <= now;
-    eligible |= (uint64_t)is_open << slot;
-    *(is_held ? &contender->held : &contender->passed_over) += is_open;
-    next = min_u64(next, is_open ? NEVER : opens);
-  }
-
   sm->next_step[scheduler->view.index] = NEVER;
-  if (eligible && !is_held) {
-    next = min_u64(next, consult_policy(sm, scheduler, eligible));
-  } else if (eligible) {
+
+  uint64_t eligible = scheduler->ready & ~shut_out(scheduler, now);
+  bool is_busy = eligible;
+  if (eligible && now < scheduler->issue_free) {
+    add_counts(scheduler->held, eligible, 1);
     if (sm->is_observed) observe_contenders(sm, scheduler, eligible, SIMT_IDLE);
-    next = now + 1;
+  } else if (eligible) {
+    add_counts(scheduler->passed_over, eligible, 1);
+    is_busy = consult_policy(sm, scheduler, eligible);
   }
+  uint64_t next = is_busy ? (scheduler->ready ? now + 1 : NEVER)
+                          : next_opening(scheduler, scheduler->ready & ~eligible);
   scheduler_wake(sm, scheduler, min_u64(next, next_wake(scheduler, now)));
 }

@@ -7,15 +7,15 @@
 void sm_init(struct sm *sm, const struct config *config, uint32_t index,
              struct terminal *terminal) {
   uint32_t slots = (uint32_t)divide_up(config->sm.max_warps, config->sm.schedulers);
-  *sm = (struct sm){.next_event = NEVER,
-                    .next_arrival = NEVER,
-                    .config = config,
-                    .policy = config->policy,
-                    .index = index,
-                    .warp_count = slots * config->sm.schedulers,
-                    .lsu.queue_mask = low_bits(highest_bit(2 * config->lsu.queue_depth - 1)),
-                    .lsu.wavefront_ticks = ticks(config->lsu.wavefront_cycles)};
-  sm->schedulers = allocate(config->sm.schedulers, sizeof *sm->schedulers);
+  *sm = (struct sm){
+      .next_event = NEVER,
+      .next_arrival = NEVER,
+      .config = config,
+      .policy = config->policy,
+      .index = index,
+      .warp_count = slots * config->sm.schedulers,
+  };
+  sm->schedulers = allocate_aligned(config->sm.schedulers, sizeof *sm->schedulers);
   sm->warps = allocate_aligned(sm->warp_count, sizeof *sm->warps);
   sm->seats = allocate(config->sm.max_blocks, sizeof *sm->seats);
   for (uint32_t i = 0; i < MAX_SCHEDULERS; i++) sm->next_step[i] = NEVER;
@@ -23,6 +23,9 @@ void sm_init(struct sm *sm, const struct config *config, uint32_t index,
     struct scheduler *scheduler = &sm->schedulers[i];
     scheduler->warps = &sm->warps[(size_t)i * slots];
     scheduler->far_wake = NEVER;
+    scheduler->queues[GATE_GLOBAL_QUEUE - FIRST_QUEUE].depth = config->lsu.global_queue;
+    scheduler->queues[GATE_SHARED_QUEUE - FIRST_QUEUE].depth = config->lsu.shared_queue;
+    scheduler->queues[GATE_CONTROL_QUEUE - FIRST_QUEUE].depth = config->control.queue;
     scheduler->occupied = ~low_bits(slots);
     scheduler->view.last = SIMT_IDLE;
     scheduler->view.sm = index;
@@ -30,6 +33,7 @@ void sm_init(struct sm *sm, const struct config *config, uint32_t index,
     scheduler->view.settings = config->policy_settings;
     scheduler->view.state = allocate(1, max_u64(config->policy->state_size, 1));
   }
+  lsu_init(&sm->lsu, config);
   l1_init(&sm->l1, config, terminal);
   fetch_init(&sm->fetch, config);
 }
@@ -129,7 +133,7 @@ static void start_warp(struct sm *sm, struct seat *seat, uint32_t index) {
 static void start_block(struct sm *sm, const struct arrival *arrival) {
   free_warp_slots(sm);
   if (sm->kernel_index != arrival->program->kernel_index + 1 && sm->running_blocks == 0) {
-    l1_reset(&sm->l1, sm->config, arrival->presence->l1_bytes);
+    cache_reset(&sm->l1.cache, arrival->presence->l1_bytes);
     fetch_flush(&sm->fetch);
     sm->next_scheduler = 0;
   }
@@ -191,14 +195,16 @@ void sm_run(struct sm *sm, uint64_t until, bool is_cold) {
   while (now < until && !sm->failure) {
     sm->now = now;
     if (now == sm->next_arrival) start_blocks(sm);
+    if (now == l1_next_release(&sm->l1)) l1_release_stores(&sm->l1, now);
     if (now == next_reply) {
       lsu_receive(sm);
       sm->last_progress = now;
       next_reply = sm->l1.terminal->next_reply;
     }
-    for (uint32_t i = 0; i < schedulers; i++)
-      if (sm->next_step[i] == now) scheduler_step(sm, &sm->schedulers[i]);
-    now = min_u64(sm->next_arrival, next_reply);
+    uint64_t due = 0;
+    for (uint32_t i = 0; i < schedulers; i++) due |= (uint64_t)(sm->next_step[i] == now) << i;
+    FOR_EACH_BIT (i, due) scheduler_step(sm, &sm->schedulers[i]);
+    now = min_u64(min_u64(sm->next_arrival, next_reply), l1_next_release(&sm->l1));
     for (uint32_t i = 0; i < schedulers; i++) now = min_u64(now, sm->next_step[i]);
   }
   sm->next_event = now;

@@ -29,11 +29,13 @@ struct warp {
   uint64_t accounted; /* its states are charged up to this cycle */
   uint64_t results_in;
   struct scheduler *scheduler;
-  uint64_t hold_from; /* instructions from this cycle on wait for `hold`; or NEVER */
+  uint64_t hold_from;      /* instructions from this cycle on wait for `hold`; or NEVER */
+  uint64_t next_line_from; /* after a jump, when the line past its target is at hand */
   uint32_t code_line;
   uint16_t accesses; /* in the load/store unit */
   uint8_t slot;      /* in its scheduler */
   bool is_parked, is_ending;
+  bool has_split; /* some of its lanes wait for the others */
 
   struct signal hold; /* a barrier or a fence */
   struct seat *seat;
@@ -45,27 +47,31 @@ struct warp {
   uint8_t barrier;
 };
 
-/* How a warp that is awake has fared since it woke. */
-struct contender {
-  uint8_t gates[2];
-  uint32_t passed_over, held; /* cycles as not_selected, and as dispatch_stall */
-};
+/* Counts for 16 warps at once. */
+typedef uint32_t warp_counts __attribute__((vector_size(64), aligned(4)));
+enum { COUNTS_PER_VECTOR = 16 };
 
 struct scheduler {
-  uint64_t ready;         /* warps that are awake */
-  uint64_t wheel_used;    /* a bit for each entry of `wheel` that holds a warp */
-  uint64_t far, far_wake; /* warps asleep for longer than the wheel goes round */
+  _Alignas(64) uint64_t ready; /* warps that are awake */
+  uint64_t wheel_used;         /* a bit for each entry of `wheel` that holds a warp */
+  uint64_t far, far_wake;      /* warps asleep for longer than the wheel goes round */
   uint64_t issue_free;
   uint64_t declined, declined_at; /* eligible warps that the policy left waiting, and since when */
-  uint64_t gates[GATE_COUNT];     /* when each admits another instruction */
+  struct warp *warps;
+  uint64_t gates[GATE_COUNT]; /* when each admits another instruction */
+  uint64_t wanting[2]
+                  [GATE_COUNT]; /* the warps whose next instruction has each as its first, second */
   uint64_t bank_free[REGISTER_BANKS];
   uint16_t reused[NO_REUSE_ENTRY + 1]; /* (slot + 1) << 8 | register; 0 if empty */
-  struct warp *warps;
-  uint64_t occupied; /* slots; unlike view.resident, until the block has left */
+  struct port register_reads;          /* for instructions in the memory queues */
+  struct port fetch;                   /* after a jump */
+  uint64_t occupied;                   /* slots; unlike view.resident, until the block has left */
   uint64_t pipe_free[PIPE_COUNT];
   uint64_t wheel[WHEEL_CYCLES]; /* the warps that wake in each cycle, modulo its length */
-  struct memory_queue queue;
-  struct contender contenders[SIMT_MAX_WARPS];
+  /* Each warp's cycles as not_selected and as dispatch_stall, since it woke. */
+  warp_counts passed_over[SIMT_MAX_WARPS / COUNTS_PER_VECTOR],
+      held[SIMT_MAX_WARPS / COUNTS_PER_VECTOR];
+  struct queue queues[QUEUE_COUNT];
   struct simt_scheduler view;
 };
 
@@ -123,7 +129,7 @@ struct sm {
   uint32_t running_blocks, next_scheduler;
   uint32_t kernel_index; /* of the latest block, plus one */
   uint64_t next_age;
-  struct port warp_launch;
+  struct port warp_launch, control_unit;
   struct observer *observers;
   struct simt_error *failure; /* NULL while all is well */
 };
@@ -149,8 +155,12 @@ void warp_issue(struct sm *sm, struct warp *warp, struct op *op, unsigned gate);
 /* Puts the warp to sleep until its next instruction can issue, parks it, or ends it. */
 void warp_resolve(struct sm *sm, struct warp *warp);
 
+/* control.c: returns when the result is ready */
+uint64_t control_issue(struct sm *sm, struct warp *warp, const struct op *op);
+
 /* barrier.c */
-void barrier_arrive(struct sm *sm, const struct access *access);
+/* The barrier can open at `release`, as far as this warp is concerned. */
+void barrier_arrive(struct sm *sm, struct warp *warp, const struct op *op, uint64_t release);
 /* Opens the barriers that are complete. */
 void barrier_check(struct sm *sm, struct seat *seat);
 

@@ -52,7 +52,8 @@ static inline void fetch(struct sm *sm, struct warp *warp, const struct op *op) 
   warp->code_line = line;
   /* A text trace's loops are no code, so it has no layout to fetch. */
   if (sm->config->code.size && warp->program->kernel->architecture)
-    charge(sm, warp, fetch_code(&sm->fetch, sm->config, line, warp->accounted),
+    charge(sm, warp,
+           max_u64(fetch_code(&sm->fetch, sm->config, line, warp->accounted), warp->next_line_from),
            STALL_NO_INSTRUCTION, NO_INSTRUCTION);
 }
 
@@ -136,7 +137,7 @@ static inline void resolve(struct sm *sm, struct warp *warp) {
            fetch_constant(&sm->fetch, &sm->fetch.operands, sm->config, op->constant_address,
                           warp->accounted),
            STALL_IMC_MISS, NO_INSTRUCTION);
-  scheduler->contenders[warp->slot] = (struct contender){.gates = {op->gates[0], op->gates[1]}};
+  for (unsigned i = 0; i < 2; i++) scheduler->wanting[i][op->gates[i]] |= own;
   scheduler_sleep(sm, scheduler, warp);
 }
 
@@ -166,32 +167,46 @@ static inline uint64_t enter_pipe(struct sm *sm, struct scheduler *own, const st
 }
 
 static inline void execute(struct sm *sm, struct warp *warp, const struct op *op, unsigned gate) {
-  uint64_t start = gate == GATE_NONE ? sm->now : enter_pipe(sm, warp->scheduler, op, gate);
+  uint64_t start = gate < PIPE_COUNT ? enter_pipe(sm, warp->scheduler, op, gate) : sm->now;
+  uint64_t ready = gate == GATE_CONTROL_QUEUE ? control_issue(sm, warp, op) : start + op->latency;
   warp->program->pipe_cycles[gate] += op->interval;
   warp->copy_groups += op->class == OP_COPY_COMMIT;
   if (op->write_count + op->read_count == 0) return;
   const uint16_t *held = &warp->program->signals.items[op->first_signal + op->wait_count];
-  uint64_t ready = start + op->latency;
   for (unsigned i = 0; i < op->write_count + op->read_count; i++)
     signal_raise(&warp->signals[held[i]], i < op->write_count ? ready : start + op->interval,
                  warp->step.index, op->result_wait);
   warp->results_in = max_u64(warp->results_in, ready);
 }
 
-/* How long after `op` the warp's next instruction is at hand. */
-static uint32_t redirect_cycles(const struct config *config, const struct warp *warp,
-                                const struct op *op, bool diverged) {
-  if (diverged) return config->sm.divergence_latency;
-  if (op->class == OP_CONVERGE) return config->sm.convergence_latency;
+/* The wait after a branch, or after lanes have waited for each other. */
+static void redirect(struct sm *sm, struct warp *warp, const struct op *op, uint32_t index) {
+  const struct config *config = sm->config;
   uint32_t ahead = warp->program->ops[warp->step.index].pc - op->pc;
   bool is_taken = ahead == 0 || ahead > INSTRUCTION_BYTES || !warp->program->kernel->architecture;
-  return is_taken ? op->latency : 0;
+  uint64_t resolved =
+      sm->now + (is_taken ? max_u32(op->latency, config->ops[OP_BRANCH].latency) : 0);
+  if (op->class == OP_CONVERGE && is_taken) {
+    warp->has_split = true;
+  } else if (op->class == OP_CONVERGE) {
+    resolved = sm->now + config->sm.convergence_latency +
+               (warp->has_split ? config->sm.reconvergence_cycles : 0);
+    warp->has_split = false;
+  }
+  charge(sm, warp, resolved, STALL_BRANCH_RESOLVING, index);
+  if (!is_taken || config->code.jump_cycles == 0) return;
+  uint64_t fetched = port_book(&warp->scheduler->fetch, sm->now, ticks(config->code.jump_interval));
+  uint64_t queued = fetched - sm->now;
+  charge(sm, warp, resolved + queued + config->code.jump_cycles, STALL_NO_INSTRUCTION,
+         NO_INSTRUCTION);
+  fetch(sm, warp, &warp->program->ops[warp->step.index]);
+  warp->next_line_from = warp->accounted + config->code.jump_cycles + 1;
 }
 
 void warp_issue(struct sm *sm, struct warp *warp, struct op *op, unsigned gate) {
   uint64_t now = sm->now;
   uint32_t index = warp->step.index;
-  bool diverged = warp->step.diverges;
+
   warp->program->counters.thread_instructions += count_bits(warp->step.mask);
   warp->accounted = now + 1;
   if (sm->is_observed)
@@ -207,8 +222,8 @@ void warp_issue(struct sm *sm, struct warp *warp, struct op *op, unsigned gate) 
                               ? (uint32_t)(max_u64(now, warp->scheduler->pipe_free[gate]) - now)
                               : 0,
             .pipe_cycles = gate < PIPE_COUNT ? op->interval : 0,
-            .latency = gate == GATE_MEMORY_QUEUE ? 0 : op->latency});
-  if (gate == GATE_MEMORY_QUEUE) {
+            .latency = gate < PIPE_COUNT || gate == GATE_NONE ? op->latency : 0});
+  if (gate == GATE_GLOBAL_QUEUE || gate == GATE_SHARED_QUEUE) {
     lsu_issue(sm, warp, op);
   } else {
     execute(sm, warp, op, gate);
@@ -216,9 +231,7 @@ void warp_issue(struct sm *sm, struct warp *warp, struct op *op, unsigned gate) 
 
   if (read_step(sm, warp)) {
     charge(sm, warp, now + op->stall, STALL_WAIT, index);
-    if (op->class == OP_BRANCH || op->class == OP_CONVERGE)
-      charge(sm, warp, now + redirect_cycles(sm->config, warp, op, diverged),
-             STALL_BRANCH_RESOLVING, index);
+    if (op->class == OP_BRANCH || op->class == OP_CONVERGE) redirect(sm, warp, op, index);
     fetch(sm, warp, &warp->program->ops[warp->step.index]);
   }
   resolve(sm, warp);

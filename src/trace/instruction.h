@@ -23,8 +23,8 @@ enum op_class {
   OP_ATOMIC,
   OP_REDUCTION,  /* an atomic that returns nothing */
   OP_ASYNC_COPY, /* global to shared; its addresses are the global ones */
-  OP_SHUFFLE,    /* also warp-wide matches and reductions */
-  OP_SPECIAL,    /* S2R, S2UR */
+  OP_SHUFFLE,
+  OP_SPECIAL, /* special registers, and warp-wide matches and reductions */
 
   OP_BARRIER,
   OP_CONVERGE,    /* BSYNC, WARPSYNC: lanes wait for each other */
@@ -66,13 +66,15 @@ struct control_bits {
 struct instruction {
   enum op_class class;
   enum space space;
-  uint8_t width;     /* bytes at each address; 16 for LDSM and STSM, whose addresses name rows */
-  uint8_t matrices;  /* LDSM, STSM: 1, 2 or 4. Only the first 8 lanes for each give an address */
-  uint8_t passes;    /* turns in its pipe: 1, but 2 for IMAD.WIDE or an m16n8k16 half MMA */
-  bool skips_l1;     /* .cg, .STRONG.GPU, .STRONG.SYS, .BYPASS */
-  bool arrives_only; /* BAR.ARV */
-  bool is_float;     /* an atomic or reduction on floating-point values */
-  bool merges_lanes; /* ATOMS.POPC.INC: lanes on one word are counted, and take one turn */
+  uint8_t width;    /* bytes at each address; 16 for LDSM and STSM, whose addresses name rows */
+  uint8_t matrices; /* LDSM, STSM: 1, 2 or 4. Only the first 8 lanes for each give an address */
+  uint8_t passes;   /* turns in its pipe: 1, but 2 for IMAD.WIDE or an m16n8k16 half MMA */
+  bool skips_l1;    /* .cg, .STRONG.GPU, .STRONG.SYS, .BYPASS; a fence that reaches past the SM */
+  bool differs_by_lane; /* a special register such as the thread index */
+  bool is_indirect;     /* a branch whose target is in a register */
+  bool arrives_only;    /* BAR.ARV */
+  bool is_float;        /* an atomic or reduction on floating-point values */
+  bool merges_lanes;    /* ATOMS.POPC.INC: lanes on one word are counted, and take one turn */
   uint8_t wait_counter, wait_limit; /* DEPBAR: until that counter is at most the limit. Further
                                        counters that it lists are in control.wait_mask */
 

@@ -70,8 +70,8 @@ static const struct family {
     {" ATOM ", OP_ATOMIC, SHAPE_ACCESS, SPACE_GENERIC, NULL},
     {" RED REDG SURED ", OP_REDUCTION, SHAPE_ACCESS, SPACE_GLOBAL, NULL},
     {" LDGSTS ", OP_ASYNC_COPY, SHAPE_ACCESS, SPACE_GLOBAL, NULL},
-    {" SHFL MATCH REDUX MOVM ", .class = OP_SHUFFLE},
-    {" S2R S2UR B2R R2B ", .class = OP_SPECIAL},
+    {" SHFL MOVM ", .class = OP_SHUFFLE},
+    {" S2R S2UR B2R R2B MATCH REDUX ", .class = OP_SPECIAL},
 
     {" BAR ", .class = OP_BARRIER},
     {" BSYNC WARPSYNC ", .class = OP_CONVERGE},
@@ -88,14 +88,18 @@ static const struct family {
     {" REPLAY_START REPLAY_END ", .refusal = "the replay of a polling loop"},
 };
 
-static const struct family *find_family(const char *opcode) {
+static bool is_one_of(const char *opcode, const char *names) {
   char word[24] = " ";
   size_t length = strcspn(opcode, ".");
-  if (length + 3 > sizeof word) return NULL;
+  if (length + 3 > sizeof word) return false;
   memcpy(word + 1, opcode, length);
   word[length + 1] = ' ';
+  return strstr(names, word);
+}
+
+static const struct family *find_family(const char *opcode) {
   for (size_t i = 0; i < LENGTH(families); i++)
-    if (strstr(families[i].names, word)) return &families[i];
+    if (is_one_of(opcode, families[i].names)) return &families[i];
   return NULL;
 }
 
@@ -227,14 +231,19 @@ bool opcode_describe(const char *opcode, struct instruction *instruction,
   instruction->class = family->class;
   instruction->space = family->space;
   instruction->width = instruction->matrices = 0;
-  instruction->passes = 1;
-  instruction->skips_l1 = instruction->is_float = false;
+  instruction->passes = is_one_of(opcode, " REDUX ") ? 2 : 1;
+  instruction->skips_l1 = family->class == OP_FENCE &&
+                          (opcode_has_modifier(opcode, "GPU") ||
+                           opcode_has_modifier(opcode, "SYS") || opcode_has_modifier(opcode, "GL"));
+  instruction->is_float = false;
+  instruction->differs_by_lane = is_one_of(opcode, " S2R ");
+  instruction->is_indirect = is_one_of(opcode, " BRX BRXU JMX JMXU RET ");
   instruction->merges_lanes = opcode_has_modifier(opcode, "POPC");
   instruction->arrives_only = family->class == OP_BARRIER && opcode_has_modifier(opcode, "ARV");
   *facts = (struct opcode_facts){.refusal = family->refusal,
-                                 .result_may_follow_predicate = family->class == OP_ATOMIC ||
-                                                                family->class == OP_SHUFFLE ||
-                                                                strncmp(opcode, "LOP", 3) == 0};
+                                 .result_may_follow_predicate =
+                                     family->class == OP_ATOMIC || family->class == OP_SHUFFLE ||
+                                     family->class == OP_SPECIAL || strncmp(opcode, "LOP", 3) == 0};
   set_sizes(facts, 1, 1, 1, 1);
 
   switch (family->shape) {

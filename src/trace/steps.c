@@ -2,6 +2,26 @@
 
 static bool fits_32_bits(uint64_t difference) { return (difference + bit(31)) >> 32 == 0; }
 
+static void append_offsets(struct steps *steps, const uint64_t *addresses, unsigned count) {
+  uint32_t *offsets = &steps->words.items[steps->words.count + 3];
+  uint64_t hash = 0;
+  uint64_t salt = 0;
+  for (unsigned i = 0; i < count; i++, salt += UINT64_C(0x9e3779b97f4a7c15)) {
+    offsets[i] = (uint32_t)(addresses[i] - addresses[0]);
+    uint64_t mixed = (offsets[i] + salt) * UINT64_C(0xd6e8feb86659fd93);
+    hash += (mixed ^ mixed >> 32) * UINT64_C(0xd6e8feb86659fd93);
+  }
+  steps_put64(steps, hash);
+  uint32_t here = (uint32_t)++steps->words.count;
+  uint32_t *recent = &steps->recent_offsets[(hash >> 32) % LENGTH(steps->recent_offsets)];
+  bool is_repeat = *recent + count < here &&
+                   memcmp(&steps->words.items[*recent], offsets, count * sizeof *offsets) == 0;
+  offsets[-1] = is_repeat ? here - *recent : 0;
+  if (is_repeat) return;
+  *recent = here;
+  steps->words.count += count;
+}
+
 void steps_append_access(struct steps *steps, uint32_t index, uint64_t mask, enum space space,
                          const uint64_t *addresses) {
   if (!mask) {
@@ -41,14 +61,12 @@ void steps_append_access(struct steps *steps, uint32_t index, uint64_t mask, enu
   uint64_t far = 0;
   for (unsigned i = 0; i < count; i++) far |= (active[i] - base + bit(31)) >> 32;
   steps_append_based(steps, index, mask, space, far ? FORM_LIST : FORM_OFFSETS, base);
-  size_t length = far ? 2 * count : count;
-  LIST_RESERVE(steps->words, length);
-  uint32_t *words = &steps->words.items[steps->words.count];
-  steps->words.count += length;
-  if (far)
-    memcpy(words, active, count * sizeof *active);
-  else
-    for (unsigned i = 0; i < count; i++) words[i] = (uint32_t)(active[i] - base);
+  LIST_RESERVE(steps->words, 3 + (size_t)2 * count);
+  if (far) {
+    for (unsigned i = 0; i < count; i++) steps_put64(steps, active[i]);
+  } else {
+    append_offsets(steps, active, count);
+  }
 }
 
 unsigned step_addresses(const struct step *step, uint64_t addresses[MAX_LANES]) {

@@ -16,7 +16,8 @@ enum { MAX_LANES = 64, MAX_INSTRUCTIONS = 1 << 24 };
 enum address_form {
   FORM_NONE,
   FORM_STRIDED, /* lane n has base + n * stride, whichever lanes are active */
-  FORM_OFFSETS, /* base plus a signed 32-bit offset for each active lane */
+  FORM_OFFSETS, /* base plus a signed 32-bit offset for each active lane. A hash of the offsets
+ follows, then how far back the same ones stand, or 0 and the offsets themselves */
   FORM_LIST     /* 64 bits for each active lane */
 };
 
@@ -30,21 +31,26 @@ enum {
 /* Global addresses are 64-bit virtual, shared ones offsets in the block's memory, local ones
  * offsets in the thread's own (equal across lanes for the same variable), and constant ones
  * bank * 65536 + offset. A barrier with addresses is a named one: its base is its number, and its
- * stride the threads it expects, or 0 for the whole block. */
+ * stride the threads it expects, or 0 for the whole block. The stride of a match is its
+ * number of distinct values. */
 struct step {
   uint64_t mask;  /* lanes that are active and predicated on */
   uint32_t index; /* in the kernel's instructions */
   bool diverges;
   enum address_form form;
   enum space space; /* never generic: the source resolves that */
-  int32_t stride;
   uint64_t base;
+  union {
+    int64_t stride;
+    uint64_t offsets_hash;
+  };
   const uint32_t *per_lane;
 };
 
 struct steps {
   LIST(uint32_t) words;
-  uint64_t mask; /* of the last step appended; 0 at first */
+  uint64_t mask;              /* of the last step appended; 0 at first */
+  uint32_t recent_offsets[8]; /* where some were last written, by their hash */
 };
 
 static inline uint64_t steps_get64(const uint32_t *words) {
@@ -96,10 +102,19 @@ static inline const uint32_t *step_read(struct step *step, const uint32_t *words
   step->space = head >> STEP_SPACE_SHIFT & 3;
   step->base = steps_get64(words);
   step->per_lane = words += 2;
-  step->stride = (int32_t)*words;
-  if (step->form == FORM_STRIDED) return words + 1;
-  return words + (count_bits(step->mask) << (step->form == FORM_LIST));
+  if (step->form == FORM_STRIDED) {
+    step->stride = (int32_t)*words;
+    return words + 1;
+  }
+  if (step->form == FORM_LIST) return words + (size_t)2 * count_bits(step->mask);
+  step->offsets_hash = steps_get64(words);
+  uint32_t back = words[2];
+  step->per_lane = words + 3 - back;
+  return words + 3 + (back ? 0 : count_bits(step->mask));
 }
+
+/* Equal for two steps of one mask whose addresses differ only by their bases; but for FORM_LIST. */
+static inline uint64_t step_pattern(const struct step *step) { return step->offsets_hash; }
 
 /* Writes the address of each active lane, lowest lane first, and returns how many there are. */
 unsigned step_addresses(const struct step *step, uint64_t addresses[MAX_LANES]);

@@ -203,7 +203,7 @@ static struct block *copy_block(const struct machine *machine, uint64_t index) {
   for (uint32_t i = 0; i < machine->warp_count; i++) {
     const struct steps *steps = &machine->warps[i].steps;
     size_t count = steps->words.count;
-    block->warps[i] = (struct steps){{next, count, count}, steps->mask};
+    block->warps[i] = (struct steps){.words = {next, count, count}, .mask = steps->mask};
     next = mempcpy(next, steps->words.items, count * sizeof *next);
   }
   return block;
