@@ -56,7 +56,7 @@ static void await_earlier_requests(struct sm *sm, struct cache_line *line, uint8
 }
 
 static struct cache_line *allocate_line(struct sm *sm, const struct warp *warp, uint64_t number) {
-  struct cache_line victim;
+  struct cache_line victim = {0};
   struct cache_line *line =
       cache_insert(&sm->l1.cache, number, sm->policy->on_eviction ? &victim : NULL);
   line->owner = (uint16_t)(warp - sm->warps);

@@ -87,7 +87,7 @@ void lsu_receive(struct sm *sm);
 void lsu_free(struct lsu *lsu);
 
 /* An access has had one of the replies that it waits for. */
-void lsu_reply(struct sm *sm, uint32_t access, uint64_t ready);
+void lsu_reply(struct sm *sm, uint32_t index, uint64_t ready);
 
 void l1_init(struct l1 *l1, const struct config *config, struct terminal *terminal);
 
@@ -95,7 +95,7 @@ void l1_free(struct l1 *l1);
 
 /* Looks up one line of an access, and sends any request at `cycle`. Returns false, having done
  * nothing, if the SM may have no more such requests in flight. */
-bool l1_access(struct sm *sm, uint32_t access, const struct line_access *line, uint64_t cycle);
+bool l1_access(struct sm *sm, uint32_t index, const struct line_access *line, uint64_t cycle);
 void l1_receive(struct sm *sm);
 
 /* Sends the held stores that are due by `cycle`. */

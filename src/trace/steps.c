@@ -2,7 +2,11 @@
 
 static bool fits_32_bits(uint64_t difference) { return (difference + bit(31)) >> 32 == 0; }
 
-static void append_offsets(struct steps *steps, const uint64_t *addresses, unsigned count) {
+void steps_append_offsets(struct steps *steps, uint32_t index, uint64_t mask, enum space space,
+                          const uint64_t *addresses) {
+  unsigned count = count_bits(mask);
+  steps_append_based(steps, index, mask, space, FORM_OFFSETS, addresses[0]);
+  LIST_RESERVE(steps->words, 3 + count);
   uint32_t *offsets = &steps->words.items[steps->words.count + 3];
   uint64_t hash = 0;
   uint64_t salt = 0;
@@ -60,13 +64,13 @@ void steps_append_access(struct steps *steps, uint32_t index, uint64_t mask, enu
   base = addresses[first];
   uint64_t far = 0;
   for (unsigned i = 0; i < count; i++) far |= (active[i] - base + bit(31)) >> 32;
-  steps_append_based(steps, index, mask, space, far ? FORM_LIST : FORM_OFFSETS, base);
-  LIST_RESERVE(steps->words, 3 + (size_t)2 * count);
-  if (far) {
-    for (unsigned i = 0; i < count; i++) steps_put64(steps, active[i]);
-  } else {
-    append_offsets(steps, active, count);
+  if (!far) {
+    steps_append_offsets(steps, index, mask, space, active);
+    return;
   }
+  steps_append_based(steps, index, mask, space, FORM_LIST, base);
+  LIST_RESERVE(steps->words, (size_t)2 * count);
+  for (unsigned i = 0; i < count; i++) steps_put64(steps, active[i]);
 }
 
 unsigned step_addresses(const struct step *step, uint64_t addresses[MAX_LANES]) {

@@ -84,6 +84,10 @@ static inline void steps_append_strided(struct steps *steps, uint32_t index, uin
   steps->words.items[steps->words.count++] = (uint32_t)stride;
 }
 
+/* `addresses` has one for each active lane, all within 2 GiB of the first. */
+void steps_append_offsets(struct steps *steps, uint32_t index, uint64_t mask, enum space space,
+                          const uint64_t *addresses);
+
 /* Picks the shortest form. `addresses` is indexed by lane; inactive lanes are ignored. */
 void steps_append_access(struct steps *steps, uint32_t index, uint64_t mask, enum space space,
                          const uint64_t *addresses);

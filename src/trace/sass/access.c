@@ -145,16 +145,6 @@ static void record_generic(struct warp *warp, const struct operation *op, uint32
   steps_append_access(&warp->steps, op->index, mask, space, addresses.u);
 }
 
-/* What steps_append_access() would do for a whole warp, without testing the addresses again. */
-static inline void record_offsets(struct steps *steps, uint32_t index, enum space space,
-                                  const union wide_row *restrict addresses) {
-  steps_append_based(steps, index, ALL_LANES, space, FORM_OFFSETS, addresses->u[0]);
-  LIST_RESERVE(steps->words, LANES);
-  uint32_t *restrict words = &steps->words.items[steps->words.count];
-  FOR_EACH_LANE (lane) words[lane] = (uint32_t)(addresses->u[lane] - addresses->u[0]);
-  steps->words.count += LANES;
-}
-
 bool resolve_access(struct warp *warp, const struct operation *op, enum space space,
                     enum access_kind kind, uint32_t lanes, uint32_t mask, struct access *access) {
   if (!lanes) return false;
@@ -190,7 +180,7 @@ bool resolve_access(struct warp *warp, const struct operation *op, enum space sp
   else if (is_strided)
     steps_append_strided(&warp->steps, op->index, mask, space, addresses[0], (int32_t)stride);
   else if (is_simple && (lanes & mask) == ALL_LANES && region.bytes <= INT32_MAX)
-    record_offsets(&warp->steps, op->index, space, &access->addresses);
+    steps_append_offsets(&warp->steps, op->index, ALL_LANES, space, access->addresses.u);
   else
     steps_append_access(&warp->steps, op->index, mask, space, addresses);
   return true;
