@@ -19,15 +19,21 @@ struct Thread {
   __device__ float real(int n) const { return (int)word(n) * 0x1p-29f; }
   __device__ float any_float(int n) const {
     uint32_t w = word(n), k = word(n + 50) % 16, sign = w & 0x80000000;
-    return k > 9 ? real(n) : k == 9 ? (int)(w % 64 - 32) * 0.5f
-         : __uint_as_float(k == 0 ? sign : k == 1 ? sign | 0x7f800000 : k == 2 ? 0x7fffffff
-                         : k == 3 ? w & 0x80ffffff : k == 4 ? w | 0x7e000000 : w);
+    return k > 9    ? real(n)
+           : k == 9 ? (int)(w % 64 - 32) * 0.5f
+                    : __uint_as_float(k == 0   ? sign
+                                      : k == 1 ? sign | 0x7f800000
+                                      : k == 2 ? 0x7fffffff
+                                      : k == 3 ? w & 0x80ffffff
+                                      : k == 4 ? w | 0x7e000000
+                                               : w);
   }
   __device__ double any_double(int n) const {
     uint64_t w = wide(n);
     uint32_t k = word(n + 51) % 8;
-    return k < 2 ? any_float(n) : k > 4 ? (int64_t)w * 0x1p-58
-         : __longlong_as_double(k == 2 ? w & 0x801fffffffffffff : w);
+    return k < 2   ? any_float(n)
+           : k > 4 ? (int64_t)w * 0x1p-58
+                   : __longlong_as_double(k == 2 ? w & 0x801fffffffffffff : w);
   }
   template <class T> __device__ void put(T value) {
     uint32_t words[(sizeof value + 3) / 4] = {};

@@ -7,7 +7,9 @@
 #include <cub/block/block_scan.cuh>
 #include <cub/warp/warp_reduce.cuh>
 
-#define COLLECTIVE(name, ...) __shared__ __VA_ARGS__::TempStorage name##_storage; __VA_ARGS__ name(name##_storage)
+#define COLLECTIVE(name, ...)                                                                      \
+  __shared__ __VA_ARGS__::TempStorage name##_storage;                                              \
+  __VA_ARGS__ name(name##_storage)
 KERNEL(cub_scans) {
   COLLECTIVE(load, cub::BlockLoad<uint32_t, 128, 4, cub::BLOCK_LOAD_WARP_TRANSPOSE>);
   COLLECTIVE(scan, cub::BlockScan<uint32_t, 128>);
@@ -22,7 +24,8 @@ KERNEL(cub_scans) {
   scan.ExclusiveSum(items, items);
   warp_scans.InclusiveSum(t.wide(0), wide);
   float sum = reduce.Sum(t.real(1), 100);
-  int segment = cub::WarpReduce<int>(warps[threadIdx.x / 32]).HeadSegmentedSum(t.word(2), t.lane % 5 == 0);
+  int segment =
+      cub::WarpReduce<int>(warps[threadIdx.x / 32]).HeadSegmentedSum(t.word(2), t.lane % 5 == 0);
   t.put(items[0], items[3], wide, threadIdx.x ? 0 : sum, t.lane % 5 ? 0 : segment);
   for (uint32_t &item : items) item %= 128;
   histogram.Histogram(items, bins);

@@ -16,8 +16,10 @@ __device__ __noinline__ uint32_t bump_atomically(uint32_t *cell) { return atomic
 KERNEL(spaces) {
   __shared__ uint4 tile[128];
   uint32_t a = t.word(0), own[40];
-  t.put((int)shorts[a % 8], doubles[a % 3], doubles[blockIdx.x], (int)shorts[blockIdx.x + 1], primes[a % 5], pointer[a % 4], zeroed[a % 64], words[a & 1][a / 2 % 4]);
-  t.put((int)((int8_t *)t.in)[a % 999], (int)((int16_t *)t.in)[a % 999], ((uint16_t *)t.in)[a % 998], ((uint2 *)t.in)[a % 99], __ldg((uint4 *)t.in + a % 99));
+  t.put((int)shorts[a % 8], doubles[a % 3], doubles[blockIdx.x], (int)shorts[blockIdx.x + 1],
+        primes[a % 5], pointer[a % 4], zeroed[a % 64], words[a & 1][a / 2 % 4]);
+  t.put((int)((int8_t *)t.in)[a % 999], (int)((int16_t *)t.in)[a % 999],
+        ((uint16_t *)t.in)[a % 998], ((uint2 *)t.in)[a % 99], __ldg((uint4 *)t.in + a % 99));
   t.put(__ldcg(t.in + a % 77), __ldcs(t.in + a % 76), __ldlu(t.in + a % 75), __ldcv(t.in + a % 74));
   asm volatile("prefetch.global.L2 [%0];" ::"l"(t.in + a % 999));
   __stcs(t.scratch<uint8_t>() + t.id, a), __stwt(t.scratch<uint16_t>() + 256 + t.id, a);
@@ -25,24 +27,35 @@ KERNEL(spaces) {
   for (int i = 0; i < 40; i++) own[i] = t.word(i);
   ((uint8_t *)own)[a % 160] = 7;
   __syncthreads();
-  t.put(tile[a % 128], ((uint2 *)tile)[a % 256], (int)((int8_t *)tile)[a % 2048], own[a / 8 % 40], (int)((int16_t *)own)[a % 80]);
+  t.put(tile[a % 128], ((uint2 *)tile)[a % 256], (int)((int8_t *)tile)[a % 2048], own[a / 8 % 40],
+        (int)((int16_t *)own)[a % 80]);
   __syncthreads();
-  uint32_t *cell = a % 3 == 0 ? &own[a % 40] : a % 3 == 1 ? &tile[threadIdx.x].y : t.scratch<uint32_t>() + 512 + t.id;
-  t.put(bump(cell), __isShared(cell), __isGlobal(cell), __isLocal(cell), bump_atomically(a % 3 ? cell : &tile[threadIdx.x].z));
+  uint32_t *cell = a % 3 == 0   ? &own[a % 40]
+                   : a % 3 == 1 ? &tile[threadIdx.x].y
+                                : t.scratch<uint32_t>() + 512 + t.id;
+  t.put(bump(cell), __isShared(cell), __isGlobal(cell), __isLocal(cell),
+        bump_atomically(a % 3 ? cell : &tile[threadIdx.x].z));
 }
 
 __device__ __forceinline__ void update(Thread &t, uint32_t *cells) {
   uint32_t a = t.word(0), *cell = cells + a % 4;
   auto *wide = (unsigned long long *)(cells + 64) + a % 4;
-  atomicAdd(cell, a), atomicMin(cell + 4, a), atomicMax((int *)cell + 8, a), atomicMin((int *)cell + 12, a);
-  atomicOr(cell + 16, 1 << a % 31), atomicXor(cell + 20, a), atomicAnd(cell + 24, a), atomicInc(cell + 28, 9), atomicDec(cell + 32, 9);
-  atomicAdd((float *)cell + 36, a % 64), atomicAdd((__half2 *)cell + 40, __floats2half2_rn(1, a % 4)), atomicAdd(cell + 44, 1);
-  atomicAdd((__half *)(cell + 48) + a / 4 % 2, __float2half(1)), atomicAdd((__nv_bfloat162 *)cell + 52, __floats2bfloat162_rn(1, 2));
-  atomicAdd(wide, t.wide(1)), atomicMax(wide + 4, t.wide(1)), atomicMin((long long *)wide + 8, t.wide(1)), atomicAdd((double *)wide + 12, a);
+  atomicAdd(cell, a), atomicMin(cell + 4, a), atomicMax((int *)cell + 8, a),
+      atomicMin((int *)cell + 12, a);
+  atomicOr(cell + 16, 1 << a % 31), atomicXor(cell + 20, a), atomicAnd(cell + 24, a),
+      atomicInc(cell + 28, 9), atomicDec(cell + 32, 9);
+  atomicAdd((float *)cell + 36, a % 64),
+      atomicAdd((__half2 *)cell + 40, __floats2half2_rn(1, a % 4)), atomicAdd(cell + 44, 1);
+  atomicAdd((__half *)(cell + 48) + a / 4 % 2, __float2half(1)),
+      atomicAdd((__nv_bfloat162 *)cell + 52, __floats2bfloat162_rn(1, 2));
+  atomicAdd(wide, t.wide(1)), atomicMax(wide + 4, t.wide(1)),
+      atomicMin((long long *)wide + 8, t.wide(1)), atomicAdd((double *)wide + 12, a);
   atomicXor(wide + 16, t.wide(1)), atomicAdd(cells + 60, a), atomicMax(cells + 61, a);
   uint32_t *mine = cells + 128 + 4 * threadIdx.x;
-  t.put(atomicExch(mine, a)), t.put(atomicCAS(mine, a & ~1, 7)), t.put(atomicSub(mine, 3)), t.put(atomicAdd((float *)mine + 1, 2.5f));
-  t.put(atomicCAS((unsigned long long *)mine + 1, 0, t.wide(2))), t.put(atomicExch((unsigned long long *)mine + 1, 1));
+  t.put(atomicExch(mine, a)), t.put(atomicCAS(mine, a & ~1, 7)), t.put(atomicSub(mine, 3)),
+      t.put(atomicAdd((float *)mine + 1, 2.5f));
+  t.put(atomicCAS((unsigned long long *)mine + 1, 0, t.wide(2))),
+      t.put(atomicExch((unsigned long long *)mine + 1, 1));
 }
 KERNEL(global_atomics) {
   update(t, t.scratch<uint32_t>() + blockIdx.x * 1024);
@@ -60,6 +73,15 @@ KERNEL(shared_atomics) {
   t.put(cells[threadIdx.x]);
 }
 
+KERNEL(bank_retries) {
+  __shared__ float cells[4][1024];
+  float *cell = &cells[threadIdx.x / 32][t.lane * 32];
+  *cell = 0;
+  __syncthreads();
+  t.put(atomicAdd(cell, t.real(0)));
+}
+
+#if __CUDA_ARCH__ >= 800
 KERNEL(async_copies) {
   __shared__ uint4 wide[128];
   __shared__ uint32_t narrow[2][128];
@@ -70,15 +92,20 @@ KERNEL(async_copies) {
   __pipeline_commit();
   __pipeline_wait_prior(1);
   t.put(wide[me]);
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"((uint32_t)__cvta_generic_to_shared(&wide[me])), "l"(t.in + 4 * me), "r"(t.word(1) % 17) : "memory");
-  asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], 4, %2;" ::"r"((uint32_t)__cvta_generic_to_shared(&narrow[1][me])), "l"(t.in + me), "r"(me & 1 ? 4 : 0) : "memory");
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(
+                   (uint32_t)__cvta_generic_to_shared(&wide[me])),
+               "l"(t.in + 4 * me), "r"(t.word(1) % 17)
+               : "memory");
+  asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], 4, %2;" ::"r"(
+                   (uint32_t)__cvta_generic_to_shared(&narrow[1][me])),
+               "l"(t.in + me), "r"(me & 1 ? 4 : 0)
+               : "memory");
   __pipeline_commit();
   __pipeline_wait_prior(0);
   __syncthreads();
   t.put(narrow[0][127 - me], narrow[1][me], wide[me]);
-#endif
 }
+#endif
 
 #pragma nv_diag_suppress static_var_with_dynamic_init
 KERNEL(arrive_and_wait) {
@@ -94,5 +121,10 @@ KERNEL(arrive_and_wait) {
     barrier.wait(barrier.arrive());
   }
   t.put(sum);
-  if (me & 1) barrier.arrive_and_drop(); else barrier.arrive_and_wait(), barrier.arrive_and_wait();
+  if (me & 1)
+    barrier.arrive_and_drop();
+  else
+    barrier.arrive_and_wait(), barrier.arrive_and_wait();
+  __syncthreads();
+  if (me == 0) barrier.~barrier();
 }

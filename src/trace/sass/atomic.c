@@ -200,10 +200,15 @@ static EXECUTOR(check_phase) {
   FOR_EACH_LANE (lane)
     done |= lane_if(state_at(access.places[lane]) >> 63 != awaited->u[lane] >> 31, lane);
   write_predicate(warp, op, 0, done, mask);
-  if (mask & ~done) yield_lanes(warp, op);
+  if (mask & ~done) yield_lanes(warp);
 }
 
 static EXECUTOR(initialise) { update(warp, op, mask ? (uint32_t)bit(lowest_bit(mask)) : 0); }
+
+static EXECUTOR(invalidate) {
+  struct access access;
+  begin_access(warp, op, ACCESS_WRITE, mask, &access);
+}
 
 static void take_barrier_state(struct decoder *decoder) {
   decoder->op->records_step = true;
@@ -213,11 +218,11 @@ static void take_barrier_state(struct decoder *decoder) {
 }
 
 static void decode_barrier(struct decoder *decoder) {
-  static executor *const executors[] = {arrive, check_phase, initialise};
-  static const char *const operands[] = {"rag", "pag", "rag"};
+  static executor *const executors[] = {arrive, check_phase, initialise, invalidate};
+  static const char *const operands[] = {"rag", "pag", "rag", "a"};
   struct operation *op = decoder->op;
   take_barrier_state(decoder);
-  unsigned form = require_choice(decoder, "ARRIVE PHASECHK EXCH");
+  unsigned form = require_choice(decoder, "ARRIVE PHASECHK EXCH CCTL");
   op->execute = executors[form];
   op->mode = (uint8_t)(op->execute == arrive ? take_choice(decoder, ARRIVAL_NAMES, 0) : EXCHANGE);
   decoder->instruction->width = op->width;
@@ -251,6 +256,6 @@ static void decode_copy_arrival(struct decoder *decoder) {
 const struct opcode atomic_opcodes[] = {
     {"ATOM ATOMG ATOMS RED REDG", CACHE_MODIFIERS " 32 64 128 FTZ RN SPIN", NULL, update,
      decode_update},
-    {"SYNCS", "64 TRANS64 RED TRYWAIT OPTOUT", NULL, NULL, decode_barrier},
+    {"SYNCS", "64 TRANS64 RED TRYWAIT OPTOUT IV", NULL, NULL, decode_barrier},
     {"ARRIVES", "LDGSTSBAR 64", "a", arrive_after_copies, decode_copy_arrival},
     {0}};

@@ -16,15 +16,18 @@ static inline void count_jump(struct warp *warp, const struct operation *op) {
   if (warp->steps.words.count > warp->turn_end) warp->running = false;
 }
 
-/* The lanes that do not jump run first. */
+/* As measured on Hopper, the smaller side runs first, and on a tie the lanes that stay. */
 static inline void jump(struct warp *warp, const struct operation *op, uint32_t taken,
                         uint32_t mask) {
-  record_branch(warp, op, mask, taken && taken != warp->active);
+  uint32_t staying = warp->active & ~taken;
+  record_branch(warp, op, mask, taken && staying);
   if (!taken) return;
-  if (taken == warp->active)
-    warp->next = op->numbers[0];
-  else
+  if (staying && count_bits(staying) <= count_bits(taken)) {
     park_lanes(warp, (struct path){.lanes = taken, .next = op->numbers[0]});
+  } else {
+    if (staying) park_lanes(warp, (struct path){.lanes = staying, .next = warp->next});
+    warp->next = op->numbers[0];
+  }
   count_jump(warp, op);
 }
 
@@ -60,14 +63,24 @@ static void decode_branch(struct decoder *decoder) {
   read_target(decoder);
 }
 
+static uint32_t largest_group(const union row *targets, uint32_t lanes) {
+  uint32_t largest = 0;
+  while (lanes) {
+    uint32_t group = lanes_equal_to(targets, targets->u[highest_bit(lanes)]) & lanes;
+    if (count_bits(group) > count_bits(largest)) largest = group;
+    lanes &= ~group;
+  }
+  return largest;
+}
+
 /* Sends each lane of the mask to its own instruction. The GPU issues it once for each target. */
 static void scatter(struct warp *warp, const struct operation *op, const union row *targets,
                     uint32_t mask) {
   if (!mask) record_branch(warp, op, 0, false);
-  for (uint32_t left = mask; left;) {
-    uint32_t target = targets->u[highest_bit(left)];
-    uint32_t lanes = lanes_equal_to(targets, target) & left;
-    left &= ~lanes;
+  while (mask) {
+    uint32_t lanes = largest_group(targets, mask);
+    uint32_t target = targets->u[lowest_bit(lanes)];
+    mask &= ~lanes;
     record_branch(warp, op, lanes, lanes != warp->active);
     if (lanes == warp->active)
       warp->next = target;
@@ -124,7 +137,7 @@ static EXECUTOR(exit_lanes) {
   mask &= predicate_source(warp, op, 0);
   warp->live &= ~mask;
   warp->active &= ~mask;
-  if (!warp->active) resume_path(warp, op);
+  if (!warp->active) resume_path(warp);
 }
 
 /* ---- Convergence ---- */
@@ -148,7 +161,7 @@ static EXECUTOR(wait_at_barrier) {
   if (!mask || (warp->path_count == 0 && mask == warp->active)) return;
   park_lanes(warp, (struct path){mask, warp->next, PATH_AT_BSYNC, op, 0});
 
-  if (!warp->active) resume_path(warp, op);
+  if (!warp->active) resume_path(warp);
 }
 
 static void decode_barrier_use(struct decoder *decoder) {
@@ -179,7 +192,7 @@ static EXECUTOR(synchronise) {
     park_lanes(warp, (struct path){lanes, warp->next, PATH_AT_WARPSYNC, op, members});
     left &= ~lanes;
   }
-  if (!warp->active) resume_path(warp, op);
+  if (!warp->active) resume_path(warp);
 }
 
 static void decode_synchronise(struct decoder *decoder) {
@@ -194,11 +207,11 @@ static void decode_synchronise(struct decoder *decoder) {
 static EXECUTOR(end_collective) { scatter(warp, op, &warp->after_collective, mask); }
 static void records_own_step(struct decoder *decoder) { decoder->op->records_step = true; }
 
-static EXECUTOR(yield) { yield_lanes(warp, op); }
+static EXECUTOR(yield) { yield_lanes(warp); }
 
 static EXECUTOR(sleep_lanes) {
   warp->time_slept += first_value(warp, op, 0, mask);
-  yield_lanes(warp, op);
+  yield_lanes(warp);
 }
 
 const struct opcode branch_opcodes[] = {

@@ -87,41 +87,45 @@ static uint32_t lanes_in_state(const struct warp *warp, enum path_state state) {
   return lanes;
 }
 
-/* The newest path that is ready, or else the one that yielded first. */
-static bool run_a_path(struct warp *warp) {
-  unsigned chosen = LANES;
-  for (unsigned i = 0; i < warp->path_count; i++)
-    if (warp->paths[i].state == PATH_READY ||
-        (warp->paths[i].state == PATH_YIELDED && chosen == LANES))
-      chosen = i;
-  if (chosen == LANES) return false;
-  struct path path = take_path(warp, chosen);
+static void run_path(struct warp *warp, unsigned index) {
+  struct path path = take_path(warp, index);
   warp->active = path.lanes;
   warp->next = path.next;
-  return true;
 }
 
-void resume_path(struct warp *warp, const struct operation *op) {
+/* As measured on Hopper, lanes at a BSYNC go on without those that yield. So that no lane starves,
+ * they then go on without those at a WARPSYNC, and at last without any. */
+void resume_path(struct warp *warp) {
   if (!warp->live) {
     end_warp(warp);
     return;
   }
-  open_barriers(warp, lanes_in_state(warp, PATH_YIELDED));
-  if (run_a_path(warp)) return;
-  open_barriers(warp, lanes_in_state(warp, PATH_AT_WARPSYNC));
-  if (run_a_path(warp)) return;
-  open_barriers(warp, ALL_LANES);
-  if (run_a_path(warp)) return;
+  uint32_t yielded = lanes_in_state(warp, PATH_YIELDED);
+  for (unsigned round = 0; round < 3; round++) {
+    open_barriers(warp, round == 0   ? yielded
+                        : round == 1 ? yielded | lanes_in_state(warp, PATH_AT_WARPSYNC)
+                                     : ALL_LANES);
+    for (unsigned i = warp->path_count; i-- > 0;) {
+      if (warp->paths[i].state != PATH_READY) continue;
+      run_path(warp, i);
+      return;
+    }
+  }
+  for (unsigned i = 0; i < warp->path_count; i++) {
+    if (warp->paths[i].state != PATH_YIELDED) continue;
+    run_path(warp, i);
+    return;
+  }
   const struct path *stuck = &warp->paths[0];
-  fault(warp, stuck->wait ? stuck->wait : op, lowest_bit(stuck->lanes),
+  fault(warp, stuck->wait, lowest_bit(stuck->lanes),
         "deadlock: lanes 0x%08x wait for the mask 0x%08x, and the others wait with another mask",
         stuck->lanes, stuck->members);
 }
 
-void yield_lanes(struct warp *warp, const struct operation *op) {
+void yield_lanes(struct warp *warp) {
   warp->running = false;
   if (warp->path_count == 0) return;
 
   park_lanes(warp, (struct path){.lanes = warp->active, .next = warp->next, .state = PATH_YIELDED});
-  resume_path(warp, op);
+  resume_path(warp);
 }

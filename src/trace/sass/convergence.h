@@ -9,10 +9,10 @@
 void park_lanes(struct warp *warp, struct path path);
 
 /* Picks the next path once no lane is active, after opening the barriers that are complete. */
-void resume_path(struct warp *warp, const struct operation *op);
+void resume_path(struct warp *warp);
 
 /* Ends the warp's turn, and lets its other paths run before this one does again. */
-void yield_lanes(struct warp *warp, const struct operation *op);
+void yield_lanes(struct warp *warp);
 
 /* Takes lanes out of the convergence barrier in `row` that they belong to. */
 void leave_barrier(union row *row, uint32_t lanes);

@@ -38,7 +38,10 @@ void warn_once(struct machine *machine, const char *warning) {
 static void swizzle_row(union row *row, enum swizzle swizzle) {
   if (swizzle == SWIZZLE_FLOAT) {
     struct narrow_format half = narrow_format(TYPE_F16, ROUND_TO_ZERO, false);
-    FOR_EACH_LANE (lane) row->u[lane] = narrowed(as_float(row->u[lane] & ~0x1fffU), half);
+    FOR_EACH_LANE (lane) { /* truncated, subnormal halves too */
+      double value = as_float(row->u[lane] & ~0x1fffU);
+      row->u[lane] = narrowed(trunc(value * 0x1p24) * 0x1p-24, half);
+    }
   }
   unsigned shift = swizzle == SWIZZLE_HIGH ? 16 : 0;
   FOR_EACH_LANE (lane) row->u[lane] = (row->u[lane] >> shift & 0xffff) * 0x10001;
