@@ -3,10 +3,13 @@
 #include "report/metrics.h"
 #include "report/verdict.h"
 
+#include <math.h>
 #include <omp.h>
 #include <unistd.h>
 
 #define WORTHWHILE_SPEEDUP 1.05
+/* A smaller gain comes second to a grid that is too small. */
+#define LARGE_SPEEDUP 1.5
 /* With twice the warps, a saturated SM takes twice as long. */
 #define ROOM_TO_SPARE 0.67
 /* What a lifted limit on registers or shared memory becomes. */
@@ -73,7 +76,7 @@ static void ask_questions(struct inquiry *inquiry) {
   const struct counters *counters = &subject->counters;
   const struct config *config = inquiry->simulation->config;
   uint64_t sectors = counters->l1.load_sectors + counters->l1.store_sectors;
-  bool is_coalesced = sectors == 0 || rates_of(config, subject).sector_efficiency > 0.99;
+  bool is_coalesced = sectors == 0 || fabs(rates_of(config, subject).sector_efficiency - 1) < 0.01;
   bool has_misses = counters->l1.load_hits + counters->l1.local_load_hits <
                     counters->l1.load_sectors + counters->l1.local_load_sectors;
   bool launch_matters = subject->utilization[RESOURCE_BLOCK_LAUNCH] > 0.02;
@@ -92,7 +95,7 @@ static void ask_questions(struct inquiry *inquiry) {
       has_misses ? NULL : "none misses")
       ->ideal.perfect_l1 = true;
   const struct kernel_result *kernel = inquiry->main_kernel;
-  if (grid_is_small(config, kernel) && kernel->sms_used > 1)
+  if (lacks_warps(config, kernel) && kernel->sms_used == config->gpu.sms && config->gpu.sms > 1)
     ask(inquiry, WHAT_IF_FEWER_SMS, "fewer_sms", "half as many SMs ran twice the warps each", NULL)
         ->gpu.sms = (kernel->sms_used + 1) / 2;
 }
@@ -147,10 +150,11 @@ static bool simulate_all(const struct inquiry *inquiry, struct simt_error *error
 #define SAY(explanation, ...)                                                                      \
   append_text((explanation)->conclusion, sizeof(explanation)->conclusion, __VA_ARGS__)
 
-/* The first cause to be named is the main one. */
-static void name_cause(struct explanation *explanation, const char *cause) {
-  if (!explanation->cause[0])
-    append_text(explanation->cause, sizeof explanation->cause, "%s", cause);
+/* The first cause to be named is the main one: returns whether this is it. */
+static bool name_cause(struct explanation *explanation, const char *cause) {
+  if (explanation->cause[0]) return false;
+  append_text(explanation->cause, sizeof explanation->cause, "%s", cause);
+  return true;
 }
 
 static void recommend(const struct inquiry *inquiry, const struct what_if *remedy) {
@@ -167,15 +171,20 @@ static void recommend(const struct inquiry *inquiry, const struct what_if *remed
                            ? words_of("the limit on resident blocks from %s",
                                       limit_words(inquiry->main_kernel->occupancy.limited_by).text)
                            : words_of("%s", remedies[remedy->kind].cause);
-  name_cause(explanation, cause.text);
-  SAY(explanation, "The main obstacle is %s, with %.2fx to gain. ", cause.text, remedy->speedup);
+  SAY(explanation, "The %s obstacle is %s, with %.2fx to gain. ",
+      name_cause(explanation, cause.text) ? "main" : "next", cause.text, remedy->speedup);
   char change[256];
   if (remedy->kind != WHAT_IF_MORE_RESIDENT)
     SAY(explanation, "%s ", remedies[remedy->kind].advice);
-  else if (inquiry->main_kernel->occupancy.theoretical > 0.9)
-    SAY(explanation, "This GPU holds no more warps, so give each more independent work. ");
   else if (occupancy_advise(inquiry->simulation->config, shape_of(kernel), change, sizeof change))
     SAY(explanation, "One more would fit with %s. ", change);
+}
+
+static bool needs_larger_grid(const struct inquiry *inquiry) {
+  const struct explanation *explanation = inquiry->explanation;
+  bool was_tested = explanation->what_ifs.count > WHAT_IF_FEWER_SMS;
+  return was_tested ? explanation->what_ifs.items[WHAT_IF_FEWER_SMS].speedup > ROOM_TO_SPARE
+                    : lacks_warps(inquiry->simulation->config, inquiry->main_kernel);
 }
 
 static void conclude(const struct inquiry *inquiry) {
@@ -183,26 +192,34 @@ static void conclude(const struct inquiry *inquiry) {
   const struct kernel_result *kernel = inquiry->main_kernel;
   struct explanation *explanation = inquiry->explanation;
   const struct what_if *what_ifs = explanation->what_ifs.items, *best = what_ifs;
-  for (enum what_if_kind kind = 0; kind <= WHAT_IF_MORE_RESIDENT; kind++)
-    if (what_ifs[kind].speedup > best->speedup) best = &what_ifs[kind];
-  if (best->speedup >= WORTHWHILE_SPEEDUP) recommend(inquiry, best);
+  /* No change to the kernel makes an SM hold more warps than it has slots for. */
+  bool is_full = kernel->occupancy.theoretical > 0.9,
+       is_short_of_warps = needs_larger_grid(inquiry);
+  for (size_t i = 0; i < (is_full ? WHAT_IF_MORE_RESIDENT : WHAT_IF_PERFECT_L1); i++)
+    if (what_ifs[i].speedup > best->speedup) best = &what_ifs[i];
 
-  bool packs_well = explanation->what_ifs.count <= WHAT_IF_FEWER_SMS ||
-                    what_ifs[WHAT_IF_FEWER_SMS].speedup > ROOM_TO_SPARE;
-  if (lacks_warps(config, kernel) && (packs_well || kernel->sms_used < config->gpu.sms)) {
+  bool remedy_leads = best->speedup >= (is_short_of_warps ? LARGE_SPEEDUP : WORTHWHILE_SPEEDUP);
+  if (remedy_leads) recommend(inquiry, best);
+  if (is_short_of_warps) {
     name_cause(explanation, "too few warps");
     SAY(explanation,
         "The grid has too few warps to fill the GPU: %s. Higher limits on occupancy "
         "would not help; more threads, or more at once in each, would. ",
         supply_words(config, kernel).text);
-  } else if (what_ifs[WHAT_IF_MORE_RESIDENT].speedup < WORTHWHILE_SPEEDUP) {
-    SAY(explanation, "More occupancy would not help. ");
   }
+  if (!remedy_leads && best->speedup >= WORTHWHILE_SPEEDUP) recommend(inquiry, best);
+  if (name_cause(explanation, verdict_of(config, kernel).bound))
+    SAY(explanation, "No obstacle costs much, which leaves %s. ", explanation->cause);
 
-  if (!explanation->cause[0]) {
-    name_cause(explanation, verdict_of(config, kernel).bound);
-    SAY(explanation, "What remains is %s. ", explanation->cause);
-  }
+  double more_resident = what_ifs[WHAT_IF_MORE_RESIDENT].speedup;
+  if (more_resident < WORTHWHILE_SPEEDUP && !is_short_of_warps)
+    SAY(explanation, "More occupancy would not help%s. ",
+        explanation->what_ifs.count > WHAT_IF_FEWER_SMS ? ", and a larger grid only a little" : "");
+  else if (more_resident >= WORTHWHILE_SPEEDUP && is_full)
+    SAY(explanation,
+        "Occupancy is at its most, but more independent work in each warp might gain the %.2fx "
+        "that more warps would. ",
+        more_resident);
   if (what_ifs[WHAT_IF_PERFECT_L1].speedup >= WORTHWHILE_SPEEDUP)
     SAY(explanation, "Better reuse of data could gain %.2fx at most. ",
         what_ifs[WHAT_IF_PERFECT_L1].speedup);

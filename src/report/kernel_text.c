@@ -8,6 +8,8 @@
 #include "report/verdict.h"
 #include "report/words.h"
 
+#include <math.h>
+
 enum { TOP_STALLS = 4, TOP_RESOURCES = 3, TOP_INSTRUCTIONS = 3, TOP_LINES = 3 };
 enum { STATE_WIDTH = 27, BAR_WIDTH = 50 };
 #define WORTH_SHOWING 0.01
@@ -77,11 +79,13 @@ static void print_memory(FILE *out, const struct config *config,
               ratio(counters->shared.wavefronts, counters->shared.requests),
               percent(ratio(counters->shared.conflicts, counters->shared.wavefronts)).text);
   uint64_t requests = counters->l1.load_requests + counters->l1.store_requests;
+  struct words use =
+      rates.sector_efficiency > 1.05
+          ? words_of("a byte serves %.1f lanes", rates.sector_efficiency)
+          : words_of("%s of their bytes used", percent(fmin(rates.sector_efficiency, 1)).text);
   if (requests)
-    print_row(out, "Global", "%s of %.1f sectors; %s of their bytes used",
-              counted(requests, "request").text,
-              ratio(counters->l1.load_sectors + counters->l1.store_sectors, requests),
-              percent(rates.sector_efficiency).text);
+    print_row(out, "Global", "%s of %.1f sectors; %s", counted(requests, "request").text,
+              ratio(counters->l1.load_sectors + counters->l1.store_sectors, requests), use.text);
   if (counters->l1.atomic_requests)
     print_row(out, "Atomics", "%s of %.1f sectors; %s of peak",
               counted(counters->l1.atomic_requests, "request").text,

@@ -52,7 +52,7 @@ static bool leaves_sms_idle(const struct config *config, const struct kernel_res
   return kernel->sms_used < 0.9 * config->gpu.sms;
 }
 
-bool grid_is_small(const struct config *config, const struct kernel_result *kernel) {
+static bool grid_is_small(const struct config *config, const struct kernel_result *kernel) {
   return rates_of(config, kernel).waves <= 0.75 || leaves_sms_idle(config, kernel);
 }
 

@@ -11,10 +11,8 @@ struct verdict {
 
 struct verdict verdict_of(const struct config *config, const struct kernel_result *kernel);
 
-/* The grid leaves SMs, or much of their room, empty. */
-bool grid_is_small(const struct config *config, const struct kernel_result *kernel);
-
-/* The grid is small, and no busy unit would keep more warps from going faster. */
+/* The grid leaves SMs, or much of their room, empty, and no busy unit would hold more warps back.
+ */
 bool lacks_warps(const struct config *config, const struct kernel_result *kernel);
 
 #endif
