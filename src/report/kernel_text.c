@@ -53,7 +53,7 @@ static void print_busiest(FILE *out, const struct kernel_result *kernel) {
   memcpy(shares, kernel->utilization, sizeof shares);
   char text[256] = "";
   for (size_t rank = 0; rank < TOP_RESOURCES; rank++) {
-    enum resource resource = take_largest(shares, RESOURCE_COUNT, &share);
+    enum resource resource = (enum resource)take_largest(shares, RESOURCE_COUNT, &share);
     if (rank > 0 && share < WORTH_SHOWING) break;
     append_text(text, sizeof text, "%s%s %s", rank ? ", " : "", resource_words(resource),
                 percent(share).text);
@@ -132,7 +132,7 @@ static void print_stalls(FILE *out, const struct counters *counters) {
   for (size_t i = 0; i < STALL_COUNT; i++)
     shares[i] = ratio(counters->stalls[i], counters->resident_warp_cycles);
   for (size_t rank = 0; rank < TOP_STALLS; rank++) {
-    enum stall stall = take_largest(shares, STALL_COUNT, &share);
+    enum stall stall = (enum stall)take_largest(shares, STALL_COUNT, &share);
     if (share < WORTH_SHOWING) break;
     if (rank == 0) fputs("\nWhere warps spend their time\n", out);
     print_state(out, share, stall);
