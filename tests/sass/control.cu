@@ -178,6 +178,7 @@ KERNEL(spin_locks) {
   turn = threadIdx.x - 1;
 }
 
+#ifndef __CUDACC_DEBUG__ // its listing would be large
 KERNEL(groups) {
 #if __CUDA_ARCH__ >= 800
   cg::thread_block block = cg::this_thread_block();
@@ -199,6 +200,7 @@ KERNEL(groups) {
     if (active.thread_rank() == 0) atomicAdd(t.scratch<uint32_t>(), active.size());
   }
 }
+#endif
 
 KERNEL(system_calls) {
   uint32_t count = t.word(0) % 8 + 1, sum = 0;

@@ -133,8 +133,10 @@ static void decode_update(struct decoder *decoder) {
   op->mode = (uint8_t)require_choice(decoder, ATOMIC_NAMES);
   op->type = (uint8_t)take_atomic_type(decoder);
   if (op->mode == COUNT_LANES) require_choice(decoder, "INC");
-  if (op->type >= TYPE_F16 && op->mode > (op->type < TYPE_F32 ? MAX : ADD))
-    reject(decoder, "unknown floating-point operation of %s", decoder->name);
+  if (op->type >= TYPE_F16
+          ? op->mode > (op->type < TYPE_F32 ? MAX : ADD)
+          : op->width > 8 && (op->type != TYPE_U32 || (op->mode != EXCHANGE && op->mode != SWAP)))
+    reject(decoder, "unknown operation of %s on this type", decoder->name);
   if (decoder->name[0] == 'A') read_operands(decoder, "pr");
   read_operands(decoder, op->mode >= ARRIVE ? "a" : op->mode >= SWAP ? "agg" : "ag");
 }

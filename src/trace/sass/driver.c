@@ -14,7 +14,8 @@ enum meaning {
   PARAMETER_BASE,
   RESERVED_SHARED, /* where cooperative groups keep their scratch */
   ZERO,
-  GRID_WORKSPACE
+  GRID_WORKSPACE,
+  CLUSTER_SHAPE
 };
 
 static const struct driver_constant {
@@ -37,6 +38,7 @@ static const struct driver_constant {
     {0x0d0, 8, 90, 90, BANK_3_BASE},
     {0x118, 8, 80, 89, ZERO}, /* the default cache policy */
     {0x124, 4, 80, 89, RESERVED_SHARED},
+    {0x140, 0x50, 90, 90, CLUSTER_SHAPE},
     {0x198, 8, 90, 90, PARAMETER_BASE},
     {0x208, 8, 90, 90, ZERO}, /* the default cache policy */
 };
@@ -52,6 +54,8 @@ void check_driver_constant(struct decoder *decoder, uint32_t offset) {
     const struct driver_constant *known = &constants[i];
     if (!applies(known, decoder->module) || offset - known->offset >= known->bytes) continue;
     decoder->program->uses_grid_workspace |= known->meaning == GRID_WORKSPACE;
+    if (known->meaning == CLUSTER_SHAPE)
+      reject(decoder, "thread block clusters cannot be simulated yet");
     return;
   }
   reject(decoder, "c[0x0][0x%x] is a value from the driver that cannot be simulated yet", offset);
@@ -77,7 +81,7 @@ void write_driver_constants(const struct machine *machine, uint32_t dynamic_shar
                             uint8_t *bank) {
   for (size_t i = 0; i < LENGTH(constants); i++) {
     const struct driver_constant *constant = &constants[i];
-    if (!applies(constant, machine->module)) continue;
+    if (!applies(constant, machine->module) || constant->meaning == CLUSTER_SHAPE) continue;
     uint64_t value = constant_value(machine, constant->meaning, dynamic_shared_bytes);
     const void *from = &value;
     if (constant->meaning == BLOCK_SIZE) from = machine->kernel->block;

@@ -90,8 +90,12 @@ static EXECUTOR(store) {
 }
 
 static void decode_size(struct decoder *decoder) {
+  static const uint8_t widths[] = {1, 1, 2, 2, 4, 8, 16};
+  unsigned size = take_choice(decoder, "U8 S8 U16 S16 32 64 128", 4);
   decoder->op->records_step = true;
-  decoder->op->type = (uint8_t)(TYPE_U8 + take_choice(decoder, "U8 S8 U16 S16 32 64 128", 4));
+  decoder->op->type = (uint8_t)(TYPE_U8 + size);
+  decoder->op->width = widths[size];
+  decoder->facts.result_registers = (uint8_t)divide_up(widths[size], 4);
 }
 
 /* Most constant loads have one address, which is known to be good. */
@@ -124,8 +128,6 @@ static void decode_constant(struct decoder *decoder) {
   if (decoder->name[0] == 'U') {
     op->records_step = false;
     op->space = SPACE_CONSTANT;
-    op->width = (uint8_t)(op->type <= TYPE_S16 ? integer_bits(op->type) / 8
-                                               : 4 * decoder->facts.result_registers);
   }
   read_operands(decoder, "ra");
   const struct address *address = &op->addresses[0];

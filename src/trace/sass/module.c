@@ -108,7 +108,8 @@ static bool is_sound(const struct program *program) {
       return false;
   return entry->registers >= 1 && entry->registers <= 255 &&
          entry->stack_bytes <= MAX_STACK_BYTES && program->parameter_base >= MIN_PARAMETER_BASE &&
-         program->symbol->offset == 0 && program->symbol->section->code.count > 0;
+         program->symbol->offset == 0 && program->symbol->section->holds_kernel &&
+         program->symbol->section->code.count > 0;
 }
 
 static bool find_programs(struct module *module, struct simt_error *error) {

@@ -52,7 +52,7 @@ static bool evaluate_term(const struct listing *listing, const char **text, bool
   char *name = format_text("%.*s", length, *text);
   const struct symbol *symbol = find(listing, name);
   free(name);
-  if (!symbol) return false;
+  if (!symbol || length == 0) return false;
   *text += length;
   if (as_index) {
     *value = symbol->index;

@@ -72,6 +72,7 @@ static void decode_special(struct decoder *decoder) {
   int special = word_index(SPECIAL_NAMES, name);
   if (special < 0) reject(decoder, "unknown special register %.40s", name);
   op->mode = (uint8_t)special;
+  decoder->instruction->differs_by_lane = special < BLOCK_X || (special >= LANE && special < CLOCK);
   op->numbers[0] = decoder->facts.result_registers;
   op->execute = special < BLOCK_X ? read_thread_index
                 : special < LANE  ? read_block_index

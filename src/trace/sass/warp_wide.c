@@ -41,23 +41,30 @@ static void decode_shuffle(struct decoder *decoder) {
   decoder->op->mode = (uint8_t)require_choice(decoder, "IDX UP DOWN BFLY");
 }
 
+/* Its step's stride is the number of different values, since the GPU takes a turn for each. */
 static EXECUTOR(match) {
   const union row *rows = &warp->rows[op->sources[0].row];
   const union row *high = op->type == TYPE_U64 ? &rows[1] : &warp->rows[ZERO_ROW];
   union row peers = {0};
-  for (uint32_t left = mask; left;) {
+  int32_t values = 0;
+  for (uint32_t left = mask; left; values++) {
     unsigned first = lowest_bit(left);
     uint32_t same =
         lanes_equal_to(rows, rows->u[first]) & lanes_equal_to(high, high->u[first]) & mask;
     FOR_EACH_BIT (lane, same) peers.u[lane] = same;
     left &= ~same;
   }
-  bool all_match = peers.u[lowest_bit(mask)] == mask;
-  write_result(warp, op, op->mode == VOTE_ANY || all_match ? &peers : &warp->rows[ZERO_ROW], mask);
-  write_predicate(warp, op, 0, all_if(all_match), mask);
+  if (op->mode == VOTE_ANY && mask)
+    steps_append_strided(&warp->steps, op->index, mask, SPACE_SHARED, 0, values);
+  else
+    steps_append(&warp->steps, op->index, mask);
+  write_result(warp, op, op->mode == VOTE_ANY || values == 1 ? &peers : &warp->rows[ZERO_ROW],
+               mask);
+  write_predicate(warp, op, 0, all_if(values == 1), mask);
 }
 
 static void decode_match(struct decoder *decoder) {
+  decoder->op->records_step = true;
   decoder->op->mode = (uint8_t)require_choice(decoder, "ALL ANY");
   if (!take_modifier(decoder, "U64")) return;
   decoder->op->type = TYPE_U64;
