@@ -73,8 +73,8 @@ l1:
   latency: 28      # RRZE
   max_reads: 512   # Accel-Sim's configuration
   max_writes: 256  # as H100
-  write_buffer: 16 # as H100
-  write_hold: 40   # as H100
+  write_buffer: 32 # as H100
+  write_hold: 100  # as H100
 
 crossbar: {request_width: 32, reply_width: 64}  # as H100
 

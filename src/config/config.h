@@ -7,7 +7,7 @@
 
 enum { MAX_SMS = 4096, MAX_SCHEDULERS = 8, MAX_TEXT = 256, MAX_NUMBERS = 16 };
 enum { MAX_WAYS = 16, MAX_QUEUE_DEPTH = 64, MAX_TAG_BANKS = 16, MAX_WINDOW = 1024 };
-enum { MAX_DRAM_BANKS = 64, MAX_CLUSTERS = 256 };
+enum { MAX_DRAM_BANKS = 64, MAX_DRAM_BUSES = 8, MAX_CLUSTERS = 256 };
 
 struct numbers {
   uint32_t count, items[MAX_NUMBERS];
@@ -61,7 +61,7 @@ struct config {
   struct {
     uint32_t warp_size, schedulers;
     char scheduler[MAX_TEXT];
-    uint32_t issue_interval;
+    uint32_t issue_interval, wide_issue_interval;
     uint32_t max_warps, max_blocks, max_block_threads;
     bool control_bits;
     uint32_t register_read_window;
@@ -125,7 +125,7 @@ struct config {
     uint32_t size, slices, partitions, ways;
     enum replacement replacement;
     uint32_t interleave, group, rounds, partial_lines;
-    uint32_t clock, latency, link_latency;
+    uint32_t clock, latency, sector_latency, link_latency;
     double slice_width, link_width;
     double atomic_interval, float_atomic_latency;
   } l2;
@@ -133,7 +133,7 @@ struct config {
   struct {
     double bandwidth; /* GB/s */
     double efficiency, turnaround, activate_interval;
-    uint32_t banks, row_cycle, refresh_interval, refresh_cycles, write_delay;
+    uint32_t buses, banks, row_cycle, refresh_interval, refresh_cycles, write_delay;
     uint32_t latency, fetch_size;
   } dram;
 

@@ -33,11 +33,11 @@ void crossbar_free(struct crossbar *crossbar) {
   l2_free(&crossbar->l2);
 }
 
-/* A flit is 32 B. A sector that is not simply overwritten needs a second for its mask. */
+/* Ports move flits of 32 B. A write's address travels beside its data, unless it has a byte mask.
+ */
 static unsigned request_flits(const struct request *request) {
   if (request->kind == REQUEST_READ) return 1;
-  uint8_t whole = request->kind == REQUEST_WRITE ? sectors_covered(request->words) : 0;
-  return 2 * count_bits(request->sectors) - count_bits(whole);
+  return count_bits(request->sectors) + (request->sectors != sectors_covered(request->words));
 }
 
 static unsigned reply_flits(const struct request *request) {
@@ -45,16 +45,18 @@ static unsigned reply_flits(const struct request *request) {
   return has_data ? count_bits(request->sectors) : 0;
 }
 
-/* Beyond the SM's own port, a write of whole sectors has a flit for its address. */
-static unsigned cluster_request_flits(const struct request *request) {
-  unsigned flits = request_flits(request);
-  return flits + (request->kind == REQUEST_WRITE && flits == count_bits(request->sectors));
+/* Beyond the SM's own port every request has a header, and each partly written sector a mask. */
+static unsigned cluster_request_bytes(const struct request *request) {
+  enum { HEADER_BYTES = 32, MASK_BYTES = 8 };
+  if (request->kind == REQUEST_READ) return HEADER_BYTES;
+  unsigned partial = count_bits(request->sectors & ~sectors_covered(request->words) & ALL_SECTORS);
+  return HEADER_BYTES + count_bits(request->sectors) * SECTOR_BYTES + partial * MASK_BYTES;
 }
 
 void traffic_add(struct traffic *traffic, const struct config *config,
                  const struct request *reply) {
   traffic->request_flits += request_flits(reply);
-  traffic->cluster_request_flits += cluster_request_flits(reply);
+  traffic->cluster_request_bytes += cluster_request_bytes(reply);
   traffic->reply_flits += reply_flits(reply);
   if (reply->kind <= REQUEST_WRITE) {
     traffic->slice_ticks += reply->slice_ticks;
@@ -145,7 +147,8 @@ static void serve_share(struct crossbar *crossbar, uint32_t share, uint32_t shar
 static uint64_t pass_cluster(struct crossbar *crossbar, const struct request *request) {
   const struct config *config = crossbar->config;
   struct cluster *cluster = &crossbar->clusters[request->sm % config->crossbar.clusters];
-  uint64_t out = cluster_request_flits(request) * crossbar->cluster_request_flit_ticks;
+  uint64_t out =
+      cluster_request_bytes(request) * crossbar->cluster_request_flit_ticks / SECTOR_BYTES;
   uint64_t in = reply_flits(request) * crossbar->cluster_reply_flit_ticks;
 
   return max_u64(port_book(&cluster->out, request->cycle, out),

@@ -51,7 +51,7 @@ const struct request *terminal_receive(struct terminal *terminal);
 
 /* What a kernel's requests have kept busy. */
 struct traffic {
-  uint64_t request_flits, cluster_request_flits, reply_flits;
+  uint64_t request_flits, cluster_request_bytes, reply_flits;
   uint64_t slice_ticks;
   uint64_t *atomic_ticks; /* by slice; NULL until there are any */
 };

@@ -8,8 +8,9 @@ double dram_sector_cycles(const struct config *config) {
 
 void dram_init(struct dram_channel *channel, const struct config *config, uint32_t index) {
   *channel = (struct dram_channel){
-      .sector_ticks = ticks(dram_sector_cycles(config) / config->dram.efficiency),
-      .turnaround_ticks = ticks(config->dram.turnaround),
+      .sector_ticks =
+          ticks(dram_sector_cycles(config) * config->dram.buses / config->dram.efficiency),
+      .turnaround_ticks = ticks(config->dram.turnaround * config->dram.buses),
       .activate_ticks = ticks(config->dram.activate_interval),
       .refresh_phase = hash_to_range(scramble(index), config->dram.refresh_interval)};
 }
@@ -42,7 +43,7 @@ uint64_t dram_transfer(struct dram_channel *channel, const struct config *config
 
   uint64_t cost = max_u32(sectors, config->dram.fetch_size / SECTOR_BYTES) *
                   (channel->sector_ticks + (is_write ? channel->turnaround_ticks : 0));
-  start += port_book(&channel->bus, cycle, cost) - cycle;
+  start += port_book(&channel->buses[index % config->dram.buses], cycle, cost) - cycle;
   if (is_write) channel->writing_until = cycle + config->dram.write_delay;
   return start + (cycle < channel->writing_until ? config->dram.write_delay : 0);
 }

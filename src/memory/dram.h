@@ -7,7 +7,7 @@
 #include "memory/port.h"
 
 struct dram_channel {
-  struct port bus, activates;
+  struct port buses[MAX_DRAM_BUSES], activates;
   uint64_t sector_ticks, turnaround_ticks, activate_ticks;
 
   uint64_t writing_until; /* reads before this cycle find the bus turned round */

@@ -32,16 +32,19 @@ void l2_free(struct l2 *l2) {
   free(l2->slices);
 }
 
-/* Pieces go l2.rounds times round a group of slices, which makes a span. Each run of as many spans
- * as there are groups covers every group once, from a hashed start and in a hashed order. */
+/* Pieces alternate l2.rounds times between two slices of a group, then between the next two, until
+ * they have covered the group: that is a span. Each run of as many spans as there are groups covers
+ * every group once, from a hashed start and in a hashed order. */
 struct place l2_place(const struct config *config, uint64_t line) {
   unsigned piece_bits = lowest_bit(config->l2.interleave / LINE_BYTES);
   unsigned group_bits = lowest_bit(config->l2.group);
   unsigned round_bits = lowest_bit(config->l2.rounds);
   unsigned half_bits = config->l2.partitions - 1;
   uint64_t piece = line >> piece_bits;
-  uint64_t round = piece >> group_bits;
-  uint64_t span = round >> round_bits;
+  unsigned alternating_bits = min_u32(group_bits, 1);
+  uint64_t round = piece >> alternating_bits;
+  uint64_t member = round >> round_bits << alternating_bits | (piece & alternating_bits);
+  uint64_t span = member >> group_bits;
   uint32_t groups = config->l2.slices >> group_bits;
   uint64_t run = span / groups;
   uint64_t hash = scramble(run);
@@ -49,7 +52,7 @@ struct place l2_place(const struct config *config, uint64_t line) {
   if (group >= groups) group -= groups;
 
   uint64_t half = group & half_bits;
-  uint64_t pair = group >> half_bits << group_bits | ((piece ^ hash >> 24) & low_bits(group_bits));
+  uint64_t pair = group >> half_bits << group_bits | ((member ^ hash >> 24) & low_bits(group_bits));
   uint64_t own_round = (run << half_bits | half) << round_bits | (round & low_bits(round_bits));
   return (struct place){own_round << piece_bits | (line & low_bits(piece_bits)),
                         (uint16_t)(pair << half_bits | half)};
@@ -180,8 +183,9 @@ static uint64_t modify(const struct l2 *l2, struct slice *near, struct request *
   if (request->kind == REQUEST_WRITE)
     claim_line(l2, near, request)->valid |= sectors_covered(request->words);
   done = max_u64(done, book_data(l2, near, request, request->sectors));
-  return max_u64(done, book_link(l2, near, request, request->sectors)) +
-         l2->config->l2.link_latency;
+  done = max_u64(done, book_link(l2, near, request, request->sectors));
+  /* The near slice itself acknowledges what needs no answer. */
+  return request->kind == REQUEST_ATOMIC ? done + l2->config->l2.link_latency : done;
 }
 
 /* Without an L2, an atomic reads DRAM and writes it back. */
@@ -218,10 +222,12 @@ void l2_serve(struct l2 *l2, struct request *const *requests, size_t count) {
     struct slice *near = near_slice(l2, request);
     struct slice *home = &l2->slices[request->slice];
     near->write_taken = home->write_taken = 0;
-    uint64_t done = config->l2.size == 0 ? bypass(l2, near, request)
-                    : request->kind == REQUEST_READ
-                        ? read_sectors(l2, near, request, request->sectors)
-                        : modify(l2, near, request);
+    uint64_t done =
+        config->l2.size == 0 ? bypass(l2, near, request)
+        : request->kind == REQUEST_READ
+            ? read_sectors(l2, near, request, request->sectors) +
+                  (uint64_t)(count_bits(request->sectors) - 1) * config->l2.sector_latency
+            : modify(l2, near, request);
     request->cycle = max_u64(done, max_u64(near->write_taken, home->write_taken)) +
                      config->l2.latency - config->l1.latency;
   }

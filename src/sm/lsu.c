@@ -36,7 +36,7 @@ static void finish(struct sm *sm, uint32_t index) {
 
 void lsu_reply(struct sm *sm, uint32_t index, uint64_t ready) {
   struct access *access = &sm->lsu.accesses.all.items[index];
-  access->ready = max_u64(access->ready, ready);
+  access->ready = max_u64(access->ready, ready + access->read_out);
   if (--access->replies_left == 0 && access->has_passed) finish(sm, index);
 }
 
@@ -78,9 +78,8 @@ static bool pass(struct sm *sm, uint32_t index) {
   program->counters.l1.wavefronts += access->passes;
 
   uint64_t more_passes = access->passes - 1U;
-  uint64_t last_pass =
-      max_u64(start + more_passes * lsu->wavefront_ticks / TICKS_PER_CYCLE,
-              access->earliest + more_passes * config->lsu.scheduler_wavefront_cycles);
+  uint64_t last_pass = max_u64(start + more_passes * lsu->wavefront_ticks / TICKS_PER_CYCLE,
+                               access->earliest + access->read_out);
   bool is_generic_shared = op->space == SPACE_GENERIC && !access->is_far && op->class != OP_STORE;
   access->ready = max_u64(access->ready,
                           last_pass + (is_generic_shared ? config->shared.latency : op->latency));
@@ -119,6 +118,7 @@ static void queue_lines(struct sm *sm, struct warp *warp, struct op *op, struct 
   sm->lsu.lines.count += shape.lines;
   access->lines_left = (uint16_t)shape.lines;
   access->passes = (uint16_t)shape.passes;
+
   access->is_local = warp->step.space == SPACE_LOCAL;
 }
 
@@ -153,8 +153,12 @@ void lsu_issue(struct sm *sm, struct warp *warp, struct op *op) {
   }
   warp->accesses++;
 
-  uint64_t cycles =
-      max_u32(op->interval, access->passes * sm->config->lsu.scheduler_wavefront_cycles);
+  /* A scheduler takes in one register of each lane at a time, however few passes the data took. */
+  uint32_t pass_cycles = sm->config->lsu.scheduler_wavefront_cycles;
+  uint32_t transfers =
+      max_u32(access->passes, op->class == OP_LOAD && !op->matrices ? op->width / WORD_BYTES : 1);
+  access->read_out = (transfers - 1) * pass_cycles;
+  uint64_t cycles = max_u32(op->interval, transfers * pass_cycles);
   access->earliest = port_book(&scheduler->register_reads, sm->now, cycles * TICKS_PER_CYCLE);
   struct queue *queue = &scheduler->queues[op->gates[0] - FIRST_QUEUE];
   queue->untimed++;

@@ -25,6 +25,7 @@ struct access {
   uint16_t lines_left; /* to look up */
   uint16_t replies_left;
   uint16_t passes;
+  uint32_t read_out;    /* cycles from its first data reaching the registers to its last */
   uint16_t copy_signal; /* the group of an asynchronous copy */
   bool is_far, is_local, has_passed;
 };

@@ -113,6 +113,8 @@ static void decode_arithmetic(const struct program *program, const struct instru
   op->interval = pass_cycles * max_u32(instruction->passes, 1);
   op->latency = instruction->is_indirect ? max_u32(config->sm.indirect_latency, timing->latency)
                                          : timing->latency;
+  if (op->class == OP_IMUL && instruction->passes > 1)
+    op->issue_interval = max_u32(op->issue_interval, config->sm.wide_issue_interval);
   op->backlog = timing->queue * pass_cycles;
   op->throttle = timing->queue ? STALL_MIO_THROTTLE : STALL_MATH_PIPE_THROTTLE;
   op->result_wait = timing->queue ? STALL_SHORT_SCOREBOARD : STALL_WAIT;
@@ -176,6 +178,7 @@ static struct op decode(struct program *program, const struct instruction *instr
       .result_wait = STALL_WAIT,
       .first_signal = (uint32_t)program->signals.count,
       .latency = 1,
+      .issue_interval = program->config->sm.issue_interval,
       .pc = instruction->pc,
       .has_constant = instruction->has_constant && program->config->constant.size,
       .constant_address = instruction->constant_address,

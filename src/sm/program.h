@@ -54,7 +54,8 @@ struct op {
   bool has_constant, is_load, reads_banks;
   uint32_t first_signal;
   uint32_t interval; /* cycles in the pipe's input, or in its scheduler's memory queue */
-  uint32_t backlog;  /* cycles of work that may queue in front of the pipe */
+  uint32_t issue_interval;
+  uint32_t backlog; /* cycles of work that may queue in front of the pipe */
   uint32_t latency;
   uint32_t constant_address;
   struct operand operands[OPERAND_SLOTS];

@@ -78,7 +78,7 @@ static void issue(struct sm *sm, struct scheduler *scheduler, unsigned slot) {
 
   scheduler->ready &= ~bit(slot);
   for (unsigned i = 0; i < 2; i++) scheduler->wanting[i][op->gates[i]] &= ~bit(slot);
-  scheduler->issue_free = sm->now + sm->config->sm.issue_interval;
+  scheduler->issue_free = sm->now + op->issue_interval;
   scheduler->view.last = (int)slot;
   scheduler->view.warps[slot].issued++;
   sm->last_progress = sm->now;

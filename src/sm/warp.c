@@ -171,6 +171,8 @@ static inline void execute(struct sm *sm, struct warp *warp, const struct op *op
   uint64_t ready = gate == GATE_CONTROL_QUEUE ? control_issue(sm, warp, op) : start + op->latency;
   warp->program->pipe_cycles[gate] += op->interval;
   warp->copy_groups += op->class == OP_COPY_COMMIT;
+  if (gate == GATE_CONTROL_QUEUE && op->class == OP_LOAD)
+    warp->results_in = max_u64(warp->results_in, ready);
   if (op->write_count + op->read_count == 0) return;
   const uint16_t *held = &warp->program->signals.items[op->first_signal + op->wait_count];
   for (unsigned i = 0; i < op->write_count + op->read_count; i++)

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 
 #define FIRST_ADDRESS UINT64_C(0x7f0000000000)
-enum { LARGE_BUFFER = 1 << 20, HUGE_PAGE = 2 << 20, SMALL_ALIGNMENT = 512, GUARD_BYTES = 512 };
+enum { LARGE_BUFFER = 1 << 20, HUGE_PAGE = 2 << 20, SMALL_ALIGNMENT = 512, GUARD_BYTES = 256 };
 
 struct device {
   LIST(struct allocation) allocations; /* by address */

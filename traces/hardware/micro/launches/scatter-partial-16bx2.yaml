@@ -1,0 +1,9 @@
+code: ../sm_90/mixes.sass
+kernel: partial_lines
+grid: [264, 1, 1]
+block: [1024, 1, 1]
+args:
+  - {type: u32, count: 524288}
+  - {type: i32, value: 24}
+  - {type: u32, value: 4}
+  - {type: u32, value: 2}
