@@ -76,20 +76,22 @@ static bool load(struct sm *sm, uint32_t index, const struct line_access *wanted
   uint8_t missing = wanted->sectors;
   bool is_cached = l1->cache.set_count && !program->ops[access->op].skips_l1;
   struct cache_line *line = is_cached ? cache_find(&l1->cache, wanted->line) : NULL;
-  if (line) missing &= (uint8_t)~line->valid;
+  uint8_t valid = line ? line->valid : 0;
+  missing &= (uint8_t)~valid;
   if (sm->config->ideal.perfect_l1) missing = 0;
   if (missing && l1->reads >= sm->config->l1.max_reads) return false;
 
   *(access->is_local ? &program->counters.l1.local_load_hits : &program->counters.l1.load_hits) +=
       count_bits(wanted->sectors & ~missing);
   if (line) await_earlier_requests(sm, line, wanted->sectors, index);
+  uint8_t awaited = line ? line->awaited : 0;
   if (!missing) return true;
 
   if (is_cached) {
     if (sm->policy->on_miss && (warp->scheduler->view.resident & bit(warp->slot)))
       sm->policy->on_miss(policy_view(sm, warp), warp->slot, wanted->line * LINE_BYTES);
     if (!line) line = allocate_line(sm, warp, wanted->line);
-    missing = sectors_fetched(missing, sm->config->l1.fetch_size) & (uint8_t)~line->valid;
+    missing = sectors_fetched(missing, sm->config->l1.fetch_size) & (uint8_t)~valid;
   }
   struct request request =
       enter(sm, index,
@@ -97,8 +99,8 @@ static bool load(struct sm *sm, uint32_t index, const struct line_access *wanted
                 .cycle = cycle, .line = wanted->line, .kind = REQUEST_READ, .sectors = missing});
   terminal_send(l1->terminal, request);
   if (line) {
-    line->valid |= missing;
-    line->awaited |= missing;
+    line->valid = valid | missing;
+    line->awaited = awaited | missing;
     FOR_EACH_BIT (sector, missing) line->requests[sector] = request.id;
   }
   return true;
@@ -109,8 +111,11 @@ static void update_own_copy(struct sm *sm, const struct access *access, const st
   bool keeps = op->class == OP_STORE && !op->skips_l1 &&
                (sm->config->l1.stores == STORES_ALLOCATE || access->is_local);
   struct cache_line *line = cache_find(&sm->l1.cache, stored->line);
-  if (keeps) {
-    if (!line) line = allocate_line(sm, access->warp, stored->line);
+  if (keeps && !line) {
+    line = allocate_line(sm, access->warp, stored->line);
+    line->written = stored->words;
+    line->valid = sectors_covered(stored->words);
+  } else if (keeps) {
     line->written |= stored->words;
     line->valid |= sectors_covered(line->written);
   } else if (line) {

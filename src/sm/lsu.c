@@ -116,6 +116,8 @@ static void queue_lines(struct sm *sm, struct warp *warp, struct op *op, struct 
   struct line_access *lines = sm->lsu.lines.items + sm->lsu.lines.count;
   struct shape shape = shape_of_lines(warp->program, op, &warp->step, local_base(sm, warp), lines);
   sm->lsu.lines.count += shape.lines;
+  for (unsigned i = 1; i < shape.lines && sm->l1.cache.set_count; i++)
+    cache_prefetch_line(&sm->l1.cache, lines[i].line);
   access->lines_left = (uint16_t)shape.lines;
   access->passes = (uint16_t)shape.passes;
 

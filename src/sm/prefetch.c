@@ -48,7 +48,11 @@ void sm_prefetch(const struct sm *sm, uint64_t until) {
     __builtin_prefetch(&l1->terminal->served.items[ids[i]]);
     __builtin_prefetch(&l1->misses.all.items[ids[i]]);
   }
-  if (replies > 8) prefetch_bytes(l1->cache.sets, l1->cache.set_count * sizeof *l1->cache.sets);
+  if (replies > 4) {
+    prefetch_bytes(l1->cache.sets, l1->cache.set_count * sizeof *l1->cache.sets);
+    prefetch_bytes(l1->waiters.all.items,
+                   min_u64(l1->waiters.all.count, 8 * replies) * sizeof(struct waiter));
+  }
 
   const struct warp *warps[MAX_SCHEDULERS * SIMT_MAX_WARPS + MOST_REPLIES];
   unsigned count = 0;
@@ -60,11 +64,18 @@ void sm_prefetch(const struct sm *sm, uint64_t until) {
   for (unsigned i = 0; i < replies; i++) {
     const struct miss *miss = &l1->misses.all.items[ids[i]];
     if (!miss->first.access) continue;
-    __builtin_prefetch(&sm->lsu.accesses.all.items[miss->first.access - 1]);
-    prefetch_bytes(warps[count++] = &sm->warps[miss->warp], sizeof(struct warp));
+    for (struct waiter waiter = miss->first;; waiter = l1->waiters.all.items[waiter.next - 1]) {
+      const struct access *access = &sm->lsu.accesses.all.items[waiter.access - 1];
+      __builtin_prefetch(access);
+      __builtin_prefetch(&access->has_passed);
+      if (!waiter.next) break;
+    }
+    if (count == 0 || warps[count - 1] != &sm->warps[miss->warp])
+      prefetch_bytes(warps[count++] = &sm->warps[miss->warp], sizeof(struct warp));
   }
   for (unsigned i = 0; i < count; i++) {
-    prefetch_bytes(warps[i]->signals, DEPENDENCE_COUNTERS * sizeof(struct signal));
+    prefetch_bytes(warps[i]->signals,
+                   min_u32(warps[i]->signal_capacity, 16) * sizeof(struct signal));
     __builtin_prefetch(warps[i]->words);
   }
 }

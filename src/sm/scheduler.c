@@ -53,22 +53,26 @@ static void read_registers(const struct sm *sm, struct scheduler *scheduler, uns
   }
 }
 
+static const warp_counts places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
 static void add_counts(warp_counts *counts, uint64_t warps, uint32_t cycles) {
-  const warp_counts places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
   do *counts++ += ((uint32_t)warps >> places & 1) * cycles;
   while (warps >>= COUNTS_PER_VECTOR);
 }
 
 static uint32_t take_count(warp_counts *counts, unsigned slot) {
-  uint32_t count = counts[slot / COUNTS_PER_VECTOR][slot % COUNTS_PER_VECTOR];
-  add_counts(counts, bit(slot), -count);
+
+  counts += slot / COUNTS_PER_VECTOR;
+  uint32_t count = (*counts)[slot % COUNTS_PER_VECTOR];
+  *counts &= (warp_counts)(places != slot % COUNTS_PER_VECTOR);
   return count;
 }
 
 static void issue(struct sm *sm, struct scheduler *scheduler, unsigned slot) {
   struct warp *warp = &scheduler->warps[slot];
   struct op *op = &warp->program->ops[warp->step.index];
-  uint64_t passed_over = take_count(scheduler->passed_over, slot) - 1; /* it counts this cycle */
+  uint64_t passed_over = take_count(scheduler->passed_over, slot);
   uint64_t held = take_count(scheduler->held, slot);
   uint64_t *stalls = op->result.stalls;
   stalls[STALL_SELECTED]++;
@@ -96,6 +100,7 @@ static bool consult_policy(struct sm *sm, struct scheduler *scheduler, uint64_t 
   int picked = sm->policy->pick(view);
   if (sm->is_observed) observe_contenders(sm, scheduler, eligible, picked);
   if (picked >= 0 && picked < SIMT_MAX_WARPS && eligible >> picked & 1) {
+    add_counts(scheduler->passed_over, eligible & ~bit((unsigned)picked), 1);
     issue(sm, scheduler, (unsigned)picked);
     return true;
   }
@@ -104,6 +109,7 @@ static bool consult_policy(struct sm *sm, struct scheduler *scheduler, uint64_t 
          "policy %s picked warp %d, which is not eligible (SM %u, scheduler %u, cycle %" PRIu64
          ", eligible set 0x%" PRIx64 "); return a warp of `eligible` or SIMT_IDLE",
          sm->policy->name, picked, sm->index, view->index, sm->now, eligible);
+  add_counts(scheduler->passed_over, eligible, 1);
   if (picked == SIMT_IDLE && sm->now - sm->last_progress < IDLE_LIMIT) return true;
   scheduler->declined = eligible;
   scheduler->declined_at = sm->now;
@@ -147,7 +153,6 @@ void scheduler_step(struct sm *sm, struct scheduler *scheduler) {
     add_counts(scheduler->held, eligible, 1);
     if (sm->is_observed) observe_contenders(sm, scheduler, eligible, SIMT_IDLE);
   } else if (eligible) {
-    add_counts(scheduler->passed_over, eligible, 1);
     is_busy = consult_policy(sm, scheduler, eligible);
   }
   uint64_t next = is_busy ? (scheduler->ready ? now + 1 : NEVER)

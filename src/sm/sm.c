@@ -102,7 +102,7 @@ static void start_warp(struct sm *sm, struct seat *seat, uint32_t index) {
   struct program *program = seat->arrival.program;
   if (warp->signal_capacity < program->signal_count) {
     free(warp->signals);
-    warp->signals = allocate(program->signal_count, sizeof *warp->signals);
+    warp->signals = allocate_aligned(program->signal_count, sizeof *warp->signals);
     warp->signal_capacity = program->signal_count;
   }
   const struct steps *steps = &seat->arrival.block->warps[index];

@@ -137,6 +137,8 @@ static inline void resolve(struct sm *sm, struct warp *warp) {
            fetch_constant(&sm->fetch, &sm->fetch.operands, sm->config, op->constant_address,
                           warp->accounted),
            STALL_IMC_MISS, NO_INSTRUCTION);
+  if (op->gates[0] == GATE_GLOBAL_QUEUE && sm->l1.cache.set_count)
+    cache_prefetch_line(&sm->l1.cache, warp->step.base / LINE_BYTES);
   for (unsigned i = 0; i < 2; i++) scheduler->wanting[i][op->gates[i]] |= own;
   scheduler_sleep(sm, scheduler, warp);
 }

@@ -49,7 +49,8 @@ uint64_t device_allocate(struct device *device, uint64_t bytes, const char *name
   if (!contents) return 0;
   uint64_t address =
       round_up(device->next_address, bytes < LARGE_BUFFER ? SMALL_ALIGNMENT : HUGE_PAGE);
-  device->next_address = address + bytes + GUARD_BYTES;
+  device->next_address =
+      round_up(address + bytes + GUARD_BYTES, bytes < LARGE_BUFFER ? SMALL_ALIGNMENT : HUGE_PAGE);
   device->used_bytes += bytes;
   LIST_APPEND(device->allocations, (struct allocation){address, bytes, contents, copy_text(name)});
   return address;
