@@ -21,7 +21,7 @@ static double bounded_sum(const uint32_t *words) {
   for (size_t i = 0; i < BUFFER_WORDS; i++) {
     float value;
     memcpy(&value, &words[i], sizeof value);
-    if (!isnan(value)) sum += atan(value);
+    if (!isnan(value)) sum += atan((double)value);
   }
   return sum;
 }

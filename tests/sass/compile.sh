@@ -14,10 +14,10 @@ list() { # SOURCE BUILD NVCC_OPTION...
 }
 
 for source in arithmetic control memory tensor; do
-  list $source sm_75 -arch=sm_75
-  list $source sm_90 -arch=sm_90
+  list "$source" sm_75 -arch=sm_75
+  list "$source" sm_90 -arch=sm_90
 done
-for source in control memory tensor; do list $source sm_86 -arch=sm_86; done
+for source in control memory tensor; do list "$source" sm_86 -arch=sm_86; done
 list library sm_90 -arch=sm_90
 list control debug -arch=sm_90 -G
 list faults sm_90 -arch=sm_90 -lineinfo

@@ -12,7 +12,7 @@ static inline void record_branch(struct warp *warp, const struct operation *op, 
 
 /* Every loop passes here, so this is where a warp's turn runs out. */
 static inline void count_jump(struct warp *warp, const struct operation *op) {
-  warp->last_jump = op;
+  if (!warp->last_jump || op->numbers[0] < op->index) warp->last_jump = op;
   if (warp->steps.words.count > warp->turn_end) warp->running = false;
 }
 
@@ -119,6 +119,7 @@ static void decode_indirect(struct decoder *decoder) {
   if (decoder->name[0] == 'B') op->base += decoder->address + INSTRUCTION_BYTES;
   if (!has_register && op->numbers[0] != decoder->program->count) op->execute = branch;
   decoder->has_label &= !has_register;
+  decoder->instruction->is_indirect = has_register;
 }
 
 static EXECUTOR(load_pc) {

@@ -16,6 +16,7 @@ struct execution {
   struct kernel *kernel;
   uint32_t dynamic_shared_bytes;
   uint64_t next_block;
+  uint64_t first_block_words, later_words;
   uint8_t *bank; /* this launch's constant bank 0 */
   struct machine *machine;
 };
@@ -151,15 +152,22 @@ static void run_turn(struct warp *warp) {
   }
 }
 
-/* Whether the warp's latest turns have read global memory in the way that waiting loops do. */
+static bool may_be_global(const struct instruction *instruction) {
+  return instruction->space == SPACE_GLOBAL || instruction->space == SPACE_GENERIC;
+}
+
+static bool is_global_atomic(const struct instruction *instruction) {
+  return instruction->class == OP_ATOMIC && may_be_global(instruction);
+}
+
+/* Whether the warp's loop reads global memory in the way that waiting loops do. */
 static bool polls_global_memory(const struct warp *warp) {
-  const struct instruction *instructions = warp->machine->program->instructions;
-  const struct operation *jump = warp->last_jump;
-  for (uint32_t i = jump->numbers[0]; i < jump->index; i++)
-    if ((instructions[i].space == SPACE_GLOBAL || instructions[i].space == SPACE_GENERIC) &&
-        (instructions[i].class == OP_ATOMIC ||
-         (instructions[i].class == OP_LOAD && instructions[i].skips_l1)))
+  for (uint32_t i = warp->last_jump->numbers[0]; i < warp->last_jump->index; i++) {
+    const struct instruction *instruction = &warp->machine->program->instructions[i];
+    if (is_global_atomic(instruction) ||
+        (instruction->class == OP_LOAD && may_be_global(instruction) && instruction->skips_l1))
       return true;
+  }
   return false;
 }
 
@@ -173,7 +181,8 @@ static void report_runaway(struct warp *warp) {
         "runaway loop: the block's trace has passed %d MiB; %s", MAX_BLOCK_MEBIBYTES, cause);
 }
 
-static void run_block(struct machine *machine) {
+/* Returns the words of steps. */
+static size_t run_block(struct machine *machine) {
   size_t words = 0;
   while (machine->live_warps && !machine->failed) {
     uint32_t runnable = machine->live_warps & ~machine->waiting_warps;
@@ -184,17 +193,16 @@ static void run_block(struct machine *machine) {
       run_turn(warp);
       words += warp->steps.words.count - before;
       if (words > MAX_BLOCK_WORDS && warp->live && warp->last_jump) report_runaway(warp);
-      if (machine->failed) return;
+      if (machine->failed) break;
     }
   }
+  return words;
 }
 
 static void destroy_block(struct block *block) { free(block); }
 
 /* One allocation of the exact size, since thousands of blocks may be resident. */
-static struct block *copy_block(const struct machine *machine, uint64_t index) {
-  size_t words = 0;
-  for (uint32_t i = 0; i < machine->warp_count; i++) words += machine->warps[i].steps.words.count;
+static struct block *copy_block(const struct machine *machine, uint64_t index, size_t words) {
   size_t head = sizeof(struct block) + machine->warp_count * sizeof(struct steps);
   struct block *block = reallocate(NULL, 1, head + words * sizeof(uint32_t));
   *block = (struct block){index, machine->warp_count, (struct steps *)(block + 1),
@@ -209,10 +217,22 @@ static struct block *copy_block(const struct machine *machine, uint64_t index) {
   return block;
 }
 
+/* Blocks that take their work from a counter would share it on a GPU. Here the first takes all. */
+static void warn_of_work_queue(const struct execution *execution) {
+  if (execution->next_block < 4 || execution->first_block_words < execution->later_words) return;
+  const struct program *program = execution->program;
+  for (uint32_t i = 0; i < program->count; i++)
+    if (is_global_atomic(&program->instructions[i]) && program->operations[i].result != DISCARD_ROW)
+      warn_once(execution->machine,
+                "the first block did most of the work. If blocks take it from a queue, the time is "
+                "too long: they are executed in order, so give each block a fixed share");
+}
+
 bool execution_next_block(struct execution *execution, struct block **block,
                           struct simt_error *error) {
   *block = NULL;
   if (execution->next_block == dimensions_product(execution->kernel->grid)) {
+    if (execution->machine) warn_of_work_queue(execution);
     destroy_machine(execution);
     return true;
   }
@@ -223,8 +243,9 @@ bool execution_next_block(struct execution *execution, struct block **block,
   struct bank *bank = &execution->program->banks[0];
   memcpy(bank->bytes, execution->bank, bank->size);
   start_block(machine, execution->next_block);
-  run_block(machine);
+  size_t words = run_block(machine);
   if (machine->failed) return false;
-  *block = copy_block(machine, execution->next_block++);
+  *(execution->next_block ? &execution->later_words : &execution->first_block_words) += words;
+  *block = copy_block(machine, execution->next_block++, words);
   return true;
 }

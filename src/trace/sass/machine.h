@@ -38,12 +38,12 @@ struct warp {
   union row thread_index[3];
   union row after_collective; /* the instruction at which each lane goes on */
   uint32_t predicates[PREDICATES];
-  uint32_t next;   /* instruction */
-  uint32_t active; /* the lanes that run now */
-  uint32_t live;   /* those that have not exited */
-  bool running;    /* false ends its turn */
-  size_t turn_end; /* in words of steps */
-  const struct operation *last_jump;
+  uint32_t next;                     /* instruction */
+  uint32_t active;                   /* the lanes that run now */
+  uint32_t live;                     /* those that have not exited */
+  bool running;                      /* false ends its turn */
+  size_t turn_end;                   /* in words of steps */
+  const struct operation *last_jump; /* backward, if there has been one */
 
   struct steps steps;
   struct machine *machine;

@@ -89,6 +89,7 @@ static void unpack_factors(const struct warp *warp, const struct operation *op, 
 }
 
 static inline float b_element(const union column *b, unsigned k, unsigned column) {
+  // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.UndefReturn): k is below the unpacked depth
   return b[k / 4 * 4 + column / 4].f[column % 4 * 4 + k % 4];
 }
 
@@ -228,7 +229,7 @@ static double double_at(const union row *rows, unsigned pair, unsigned lane) {
 static EXECUTOR(multiply_doubles) {
   const union row *a = registers(warp, op, 0), *b = registers(warp, op, 1);
   unsigned groups = shape_rows(op) / 8;
-  union row results[8];
+  union row results[8] = {0};
   for (unsigned i = 0; i < 2 * groups; i++)
     FOR_EACH_LANE (lane) {
       unsigned column = lane % 4 * 2 + i % 2;
