@@ -21,7 +21,6 @@ sm:
   exit_latency: 24         # as H100
   indirect_latency: 38     # as H100
   convergence_latency: 13  # as H100
-  reconvergence_cycles: 10 # as H100
   barrier_latency: 13      # as H100
   barrier_delay: 6         # as H100
 
@@ -39,7 +38,7 @@ ops:
 
 registers: {per_sm: 65536, per_block: 65536, per_thread: 256}  # occupancy calculator
 
-code: {size: 128 KiB, miss_latency: 200, stream_interval: 18, jump_cycles: 2, jump_interval: 5}  # size: Jia; the rest as H100
+code: {size: 128 KiB, miss_latency: 200, stream_interval: 18, jump_cycles: 2, jump_interval: 5.4}  # size: Jia; the rest as H100
 
 constant:
   size: 2 KiB               # Jia
@@ -73,7 +72,7 @@ l1:
   latency: 28      # RRZE
   max_reads: 512   # Accel-Sim's configuration
   max_writes: 256  # as H100
-  write_buffer: 32 # as H100
+  write_buffer: 16 # as H100
   write_hold: 100  # as H100
 
 crossbar: {request_width: 32, reply_width: 64}  # as H100

@@ -67,7 +67,7 @@ struct config {
     uint32_t register_read_window;
     uint32_t shared_pipes;
     double warp_interval;
-    uint32_t exit_latency, indirect_latency, convergence_latency, reconvergence_cycles;
+    uint32_t exit_latency, indirect_latency, convergence_latency;
     uint32_t barrier_latency, barrier_delay;
   } sm;
 
@@ -133,7 +133,7 @@ struct config {
   struct {
     double bandwidth; /* GB/s */
     double efficiency, turnaround, activate_interval;
-    uint32_t buses, banks, row_cycle, refresh_interval, refresh_cycles, write_delay;
+    uint32_t buses, banks, row_hold, row_cycle, refresh_interval, refresh_cycles, write_delay;
     uint32_t latency, fetch_size;
   } dram;
 

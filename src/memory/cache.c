@@ -1,15 +1,25 @@
-/* The real index functions are not public. Like them, ours leaves no common stride on few sets. */
 #include "memory/cache.h"
 
 #include "base/memory.h"
 
 #include <string.h>
 
+static uint64_t step_for(uint32_t set_count) { return UINT64_MAX / max_u32(set_count, 1); }
+
+/* The real index functions are not public. Like them, this puts consecutive lines in every set in
+ * turn, and hashes the low bits so that no stride keeps to a few sets. The product is a remainder.
+ */
+static size_t set_index(const struct cache *cache, uint64_t number) {
+  uint64_t shuffled = number ^ scramble(number >> 6) >> 58;
+  return hash_to_range(shuffled * cache->set_step, cache->set_count);
+}
+
 void cache_init(struct cache *cache, uint64_t bytes, uint32_t ways, enum replacement replacement) {
   uint32_t set_count = (uint32_t)(bytes / LINE_BYTES / ways);
   *cache = (struct cache){.sets = allocate_aligned(set_count, sizeof *cache->sets),
                           .lines = reallocate(NULL, (size_t)set_count * ways, sizeof *cache->lines),
                           .set_count = set_count,
+                          .set_step = step_for(set_count),
                           .ways = ways,
                           .replacement = replacement};
 }
@@ -21,6 +31,7 @@ void cache_free(struct cache *cache) {
 
 void cache_reset(struct cache *cache, uint64_t bytes) {
   cache->set_count = (uint32_t)(bytes / LINE_BYTES / cache->ways);
+  cache->set_step = step_for(cache->set_count);
   memset(cache->sets, 0, cache->set_count * sizeof *cache->sets);
 }
 
@@ -48,7 +59,7 @@ static void make_newest(struct cache_set *set, uint64_t way) {
 }
 
 struct cache_line *cache_find(struct cache *cache, uint64_t number) {
-  size_t index = hash_to_range(spread(number), cache->set_count);
+  size_t index = set_index(cache, number);
   struct cache_set *set = &cache->sets[index];
   FOR_EACH_BIT (way, likely_ways(set, number)) {
     struct cache_line *line = &cache->lines[index * cache->ways + way];
@@ -67,7 +78,7 @@ static uint32_t choose_victim(const struct cache *cache, const struct cache_set 
 }
 
 struct cache_line *cache_insert(struct cache *cache, uint64_t number, struct cache_line *victim) {
-  size_t index = hash_to_range(spread(number), cache->set_count);
+  size_t index = set_index(cache, number);
   struct cache_set *set = &cache->sets[index];
   bool full = set->used == cache->ways;
   uint32_t way = full ? choose_victim(cache, set, number) : set->used++;
@@ -80,11 +91,11 @@ struct cache_line *cache_insert(struct cache *cache, uint64_t number, struct cac
 }
 
 void cache_prefetch_set(const struct cache *cache, uint64_t number) {
-  __builtin_prefetch(&cache->sets[hash_to_range(spread(number), cache->set_count)]);
+  __builtin_prefetch(&cache->sets[set_index(cache, number)]);
 }
 
 void cache_prefetch_line(const struct cache *cache, uint64_t number) {
-  size_t index = hash_to_range(spread(number), cache->set_count);
+  size_t index = set_index(cache, number);
   const struct cache_set *set = &cache->sets[index];
   uint64_t ways = likely_ways(set, number);
   uint32_t way = set->used < cache->ways ? set->used : choose_victim(cache, set, number);

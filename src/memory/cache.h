@@ -29,6 +29,7 @@ struct cache_set {
 struct cache {
   struct cache_set *sets;
   struct cache_line *lines;
+  uint64_t set_step; /* 2^64 / set_count */
   uint32_t set_count, ways;
   enum replacement replacement;
 };

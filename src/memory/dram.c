@@ -30,7 +30,7 @@ uint64_t dram_transfer(struct dram_channel *channel, const struct config *config
   uint32_t index = hash_to_range(scramble(row), config->dram.banks);
   row = 2 * row + is_write + 1; /* writes are put off for too long to find a read's row open */
   struct dram_bank *bank = &channel->banks[index];
-  if (bank->row != row) {
+  if (bank->row != row || cycle > bank->opened + config->dram.row_hold) {
     uint64_t activate = port_book(&channel->activates, cycle, channel->activate_ticks);
     bank->opened = bank->row ? max_u64(activate, bank->opened + config->dram.row_cycle) : activate;
     bank->row = row;
@@ -44,6 +44,8 @@ uint64_t dram_transfer(struct dram_channel *channel, const struct config *config
   uint64_t cost = max_u32(sectors, config->dram.fetch_size / SECTOR_BYTES) *
                   (channel->sector_ticks + (is_write ? channel->turnaround_ticks : 0));
   start += port_book(&channel->buses[index % config->dram.buses], cycle, cost) - cycle;
-  if (is_write) channel->writing_until = cycle + config->dram.write_delay;
-  return start + (cycle < channel->writing_until ? config->dram.write_delay : 0);
+  uint32_t turn = 2 * config->dram.write_delay;
+  if (is_write) channel->writing_until = cycle + turn;
+  if (is_write || cycle >= channel->writing_until) return start;
+  return start + turn - 1 - (cycle + channel->refresh_phase) % turn;
 }

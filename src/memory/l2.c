@@ -32,9 +32,16 @@ void l2_free(struct l2 *l2) {
   free(l2->slices);
 }
 
+/* Permutes each aligned 256 numbers, so that neighbours may collide but large ranges stay even. */
+static uint64_t shuffle(uint64_t number) {
+  uint8_t low = (uint8_t)((number + (scramble(number >> 8) >> 56)) * 181);
+  low = (uint8_t)((low ^ low >> 4) * 109);
+  return number >> 8 << 8 | (uint8_t)(low ^ low >> 4);
+}
+
 /* Pieces alternate l2.rounds times between two slices of a group, then between the next two, until
- * they have covered the group: that is a span. Each run of as many spans as there are groups covers
- * every group once, from a hashed start and in a hashed order. */
+ * they have covered the group: that is a span. Spans are shuffled, and dealt to the groups in turn.
+ */
 struct place l2_place(const struct config *config, uint64_t line) {
   unsigned piece_bits = lowest_bit(config->l2.interleave / LINE_BYTES);
   unsigned group_bits = lowest_bit(config->l2.group);
@@ -44,7 +51,7 @@ struct place l2_place(const struct config *config, uint64_t line) {
   unsigned alternating_bits = min_u32(group_bits, 1);
   uint64_t round = piece >> alternating_bits;
   uint64_t member = round >> round_bits << alternating_bits | (piece & alternating_bits);
-  uint64_t span = member >> group_bits;
+  uint64_t span = shuffle(member >> group_bits);
   uint32_t groups = config->l2.slices >> group_bits;
   uint64_t run = span / groups;
   uint64_t hash = scramble(run);
@@ -105,9 +112,7 @@ static void note_partial(const struct l2 *l2, struct slice *slice, struct reques
 static uint64_t book_data(const struct l2 *l2, struct slice *slice, struct request *request,
                           uint8_t sectors) {
   uint64_t cost = max_u64(l2->tag_ticks, count_bits(sectors) * l2->sector_ticks);
-  if (request->kind >= REQUEST_ATOMIC && slice == &l2->slices[request->slice])
-    return request->cycle;
-  if (request->kind <= REQUEST_WRITE) request->slice_ticks += (uint32_t)cost;
+  request->slice_ticks = (uint32_t)cost;
   return port_book(&slice->data, request->cycle, cost);
 }
 
@@ -124,7 +129,7 @@ static uint64_t book_link(const struct l2 *l2, struct slice *from, struct reques
 static uint64_t read_sectors(const struct l2 *l2, struct slice *slice, struct request *request,
                              uint8_t sectors) {
   const struct config *config = l2->config;
-  uint64_t ready = book_data(l2, slice, request, sectors);
+  uint64_t ready = request->cycle;
   struct cache_line *line = claim_line(l2, slice, request);
   if (line->filled <= request->cycle) line->awaited = 0;
   if (line->awaited & sectors) ready = max_u64(ready, line->filled);
@@ -147,6 +152,13 @@ static uint64_t read_sectors(const struct l2 *l2, struct slice *slice, struct re
   }
   request->hits = hits;
   return ready;
+}
+
+static uint64_t serve_read(const struct l2 *l2, struct slice *near, struct request *request) {
+  uint64_t turn = book_data(l2, near, request, request->sectors);
+  uint64_t further_sectors = count_bits(request->sectors) - 1;
+  return max_u64(turn, read_sectors(l2, near, request, request->sectors)) +
+         further_sectors * l2->config->l2.sector_latency;
 }
 
 /* An atomic holds the slice for longer than its read, a sector at a time. A float add must also
@@ -182,7 +194,7 @@ static uint64_t modify(const struct l2 *l2, struct slice *near, struct request *
 
   if (request->kind == REQUEST_WRITE)
     claim_line(l2, near, request)->valid |= sectors_covered(request->words);
-  done = max_u64(done, book_data(l2, near, request, request->sectors));
+
   done = max_u64(done, book_link(l2, near, request, request->sectors));
   /* The near slice itself acknowledges what needs no answer. */
   return request->kind == REQUEST_ATOMIC ? done + l2->config->l2.link_latency : done;
@@ -222,12 +234,9 @@ void l2_serve(struct l2 *l2, struct request *const *requests, size_t count) {
     struct slice *near = near_slice(l2, request);
     struct slice *home = &l2->slices[request->slice];
     near->write_taken = home->write_taken = 0;
-    uint64_t done =
-        config->l2.size == 0 ? bypass(l2, near, request)
-        : request->kind == REQUEST_READ
-            ? read_sectors(l2, near, request, request->sectors) +
-                  (uint64_t)(count_bits(request->sectors) - 1) * config->l2.sector_latency
-            : modify(l2, near, request);
+    uint64_t done = config->l2.size == 0            ? bypass(l2, near, request)
+                    : request->kind == REQUEST_READ ? serve_read(l2, near, request)
+                                                    : modify(l2, near, request);
     request->cycle = max_u64(done, max_u64(near->write_taken, home->write_taken)) +
                      config->l2.latency - config->l1.latency;
   }

@@ -106,7 +106,7 @@ static void decode_banks(const struct instruction *instruction, struct op *op) {
 static void decode_arithmetic(const struct program *program, const struct instruction *instruction,
                               struct op *op) {
   const struct config *config = program->config;
-  const struct op_timing *timing = &config->ops[op->class];
+  const struct op_timing *timing = &config->ops[op->class == OP_CONVERGE ? OP_BRANCH : op->class];
   uint32_t pass_cycles = (uint32_t)ceil(config->sm.warp_size / timing->lanes);
   op->gates[0] = (uint8_t)highest_bit(timing->pipes);
   op->gates[1] = (uint8_t)lowest_bit(timing->pipes);
@@ -193,7 +193,8 @@ static struct op decode(struct program *program, const struct instruction *instr
   };
   for (unsigned slot = 0; slot < OPERAND_SLOTS; slot++)
     op.operands[slot].reuse_entry = NO_REUSE_ENTRY;
-  if (op.class <= OP_BRANCH) decode_arithmetic(program, instruction, &op);
+  if (op.class <= OP_BRANCH || op.class == OP_CONVERGE)
+    decode_arithmetic(program, instruction, &op);
   if (uses_memory_queue(op.class)) decode_queued(program, instruction, &op);
   if (op.class == OP_ASYNC_COPY && !program->has_copies) {
     program->has_copies = true;

@@ -35,7 +35,6 @@ struct warp {
   uint16_t accesses; /* in the load/store unit */
   uint8_t slot;      /* in its scheduler */
   bool is_parked, is_ending;
-  bool has_split; /* some of its lanes wait for the others */
 
   struct signal hold; /* a barrier or a fence */
   struct seat *seat;

@@ -188,15 +188,8 @@ static void redirect(struct sm *sm, struct warp *warp, const struct op *op, uint
   const struct config *config = sm->config;
   uint32_t ahead = warp->program->ops[warp->step.index].pc - op->pc;
   bool is_taken = ahead == 0 || ahead > INSTRUCTION_BYTES || !warp->program->kernel->architecture;
-  uint64_t resolved =
-      sm->now + (is_taken ? max_u32(op->latency, config->ops[OP_BRANCH].latency) : 0);
-  if (op->class == OP_CONVERGE && is_taken) {
-    warp->has_split = true;
-  } else if (op->class == OP_CONVERGE) {
-    resolved = sm->now + config->sm.convergence_latency +
-               (warp->has_split ? config->sm.reconvergence_cycles : 0);
-    warp->has_split = false;
-  }
+  uint64_t resolved = sm->now + (is_taken ? op->latency : 0) +
+                      (op->class == OP_CONVERGE ? config->sm.convergence_latency : 0);
   charge(sm, warp, resolved, STALL_BRANCH_RESOLVING, index);
   if (!is_taken || config->code.jump_cycles == 0) return;
   uint64_t fetched = port_book(&warp->scheduler->fetch, sm->now, ticks(config->code.jump_interval));
