@@ -107,7 +107,7 @@ static void write_x_axis(const struct chart *chart) {
   if (!chart->has_lines) {
     fprintf(chart->script, "set xrange [-0.6:%g]\nset boxwidth %g\nset xtics scale 0%s\n",
             (double)(count + chart->has_mean) - 0.4, 0.8 / (double)chart->series_count,
-            count > 5 ? " rotate by 45 right" : "");
+            count > 5 ? " rotate by 45 right\nset lmargin 16" : "");
     return;
   }
   /* Logarithmic if the values crowd at the low end. */

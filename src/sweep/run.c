@@ -55,9 +55,9 @@ static json_t *run_point(const struct sweep *sweep, size_t point, uint32_t threa
   return record;
 }
 
-__attribute__((unused)) /* without OpenMP */
-static int
-worker_count(const struct sweep_options *options, size_t points) {
+/* Unused in a build without OpenMP. */
+__attribute__((unused)) static int worker_count(const struct sweep_options *options,
+                                                size_t points) {
   int cores = options->threads ? (int)options->threads : omp_get_max_threads();
   return points < (size_t)cores ? (int)points : cores;
 }
