@@ -69,7 +69,7 @@ static EXECUTOR(execute_rounded) {
 
 void take_rounding(struct decoder *decoder) {
   struct operation *op = decoder->op;
-  op->rounding = (uint8_t)take_choice(decoder, "RN RM RP RZ", ROUND_NEAREST);
+  op->rounding = (uint8_t)take_choice(decoder, ROUNDING_NAMES, ROUND_NEAREST);
   if (op->rounding == ROUND_NEAREST) return;
   op->rounded = op->execute;
   op->execute = execute_rounded;

@@ -21,19 +21,8 @@ static EXECUTOR(add) {
 static EXECUTOR(multiply) {
   const union row *a = source(warp, op, 0), *b = source(warp, op, 1);
   union row result;
-  if (op->mode) {
-    static const double scales[] = {1, 2, 4, 8, 0.5, 0.25, 0.125};
-    FOR_EACH_LANE (lane)
-      result.u[lane] = canonical((float)(scales[op->mode] * a->f[lane] * b->f[lane]));
-  } else {
-    FOR_EACH_LANE (lane) result.u[lane] = canonical(a->f[lane] * b->f[lane]);
-  }
+  FOR_EACH_LANE (lane) result.u[lane] = canonical(a->f[lane] * b->f[lane]);
   write_floats(warp, op, &result, mask);
-}
-
-static void decode_multiply(struct decoder *decoder) {
-  decoder->op->mode = (uint8_t)take_choice(decoder, "M1 M2 M4 M8 D2 D4 D8", 0);
-  take_rounding(decoder);
 }
 
 static EXECUTOR(multiply_add) {
@@ -41,6 +30,46 @@ static EXECUTOR(multiply_add) {
   union row result;
   FOR_EACH_LANE (lane) result.u[lane] = canonical(fmaf(a->f[lane], b->f[lane], c->f[lane]));
   write_floats(warp, op, &result, mask);
+}
+
+enum { ADD, MULTIPLY, MULTIPLY_ADD };
+
+/* The three above with a scale or a rounding mode, which expf() needs: changing the host's mode
+ * takes longer. Rounding down is rounding up with all signs turned, which also gives x - x = -0. */
+static EXECUTOR(round_exactly) {
+  static const double scales[] = {1, 2, 4, 8, 0.5, 0.25, 0.125};
+  const union row *a = source(warp, op, 0), *b = source(warp, op, 1), *c = source(warp, op, 2);
+  double sign = op->rounding == ROUND_DOWN ? -1 : 1;
+  double scale = sign * scales[op->numbers[0]];
+  union wide_row exact;
+  if (op->mode == ADD)
+    FOR_EACH_LANE (lane) exact.f[lane] = sum_to_round(sign * a->f[lane], sign * b->f[lane]);
+  else
+    FOR_EACH_LANE (lane) exact.f[lane] = scale * a->f[lane] * b->f[lane];
+  if (op->mode == MULTIPLY_ADD)
+    FOR_EACH_LANE (lane) exact.f[lane] = sum_to_round(exact.f[lane], sign * c->f[lane]);
+
+  uint32_t directed = all_if(op->rounding != ROUND_NEAREST);
+  uint32_t upward = all_if(op->rounding != ROUND_TO_ZERO);
+  uint32_t turn = op->rounding == ROUND_DOWN ? SIGN_BIT : 0;
+  union row result;
+  FOR_EACH_LANE (lane) {
+    float nearest = (float)exact.f[lane];
+    uint32_t grows = upward & all_if(exact.f[lane] > 0);
+    uint32_t too_small = all_if(fabsf(nearest) < fabs(exact.f[lane]));
+    uint32_t too_large = all_if(fabsf(nearest) > fabs(exact.f[lane]));
+    uint32_t step = blend(grows, too_small & 1, too_large) & directed;
+    result.u[lane] = canonical(as_float((float_bits(nearest) + step) ^ turn));
+  }
+  write_floats(warp, op, &result, mask);
+}
+
+static void decode_arithmetic(struct decoder *decoder) {
+  struct operation *op = decoder->op;
+  op->mode = (uint8_t)word_index("FADD FMUL FFMA", decoder->name);
+  op->rounding = (uint8_t)take_choice(decoder, ROUNDING_NAMES, ROUND_NEAREST);
+  if (op->mode == MULTIPLY) op->numbers[0] = take_choice(decoder, "M1 M2 M4 M8 D2 D4 D8", 0);
+  if (op->rounding || op->numbers[0]) op->execute = round_exactly;
 }
 
 static EXECUTOR(extreme) {
@@ -86,15 +115,13 @@ static EXECUTOR(check_division) {
   write_predicate(warp, op, 0, slow, mask);
 }
 
-enum { DOUBLE_ADD, DOUBLE_MULTIPLY, DOUBLE_MULTIPLY_ADD };
-
 static EXECUTOR(double_arithmetic) {
   union wide_row a, b, c;
   read_doubles(warp, &op->sources[0], &a);
   read_doubles(warp, &op->sources[1], &b);
-  if (op->mode == DOUBLE_ADD) {
+  if (op->mode == ADD) {
     FOR_EACH_LANE (lane) c.f[lane] = a.f[lane] + b.f[lane];
-  } else if (op->mode == DOUBLE_MULTIPLY) {
+  } else if (op->mode == MULTIPLY) {
     FOR_EACH_LANE (lane) c.f[lane] = a.f[lane] * b.f[lane];
   } else {
     read_doubles(warp, &op->sources[2], &c);
@@ -145,9 +172,9 @@ static void decode_double_comparison(struct decoder *decoder) {
 }
 
 const struct opcode float_opcodes[] = {
-    {"FADD", "FTZ SAT", "rf_f", add, take_rounding},
-    {"FMUL", "FTZ SAT", "rff", multiply, decode_multiply},
-    {"FFMA", "FTZ SAT", "rfff", multiply_add, take_rounding},
+    {"FADD", "FTZ SAT", "rf_f", add, decode_arithmetic},
+    {"FMUL", "FTZ SAT", "rff", multiply, decode_arithmetic},
+    {"FFMA", "FTZ SAT", "rfff", multiply_add, decode_arithmetic},
     {"FMNMX", "FTZ NAN XORSIGN", "rffP", extreme, NULL},
     {"FSETP", "FTZ", "ppffP", compare, take_comparison},
     {"FSET", "FTZ BF", "rffP", compare_to_register, take_comparison},

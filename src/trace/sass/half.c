@@ -33,16 +33,6 @@ static void add_half(const struct operation *op, const union wide_row *restrict 
   FOR_EACH_LANE (lane) pairs->u[lane] |= bits.u[lane] << 16 * half;
 }
 
-/* A sum of doubles, moved off any tie that the exact sum is not on: rounding it again is safe. */
-static inline double sum_to_round(double a, double b) {
-  double sum = a + b;
-  double part = sum - a;
-  double error = (a - (sum - part)) + (b - part);
-  uint64_t bits = double_bits(sum);
-  uint64_t inexact = fabs(error) > 0;
-  return as_double((bits - (inexact & (double_bits(error) ^ bits) >> 63)) | inexact);
-}
-
 enum { ADD, MULTIPLY, MULTIPLY_ADD };
 
 static EXECUTOR(arithmetic) {

@@ -105,6 +105,7 @@ enum type {
 static inline unsigned integer_bits(enum type type) { return 4U << type / 2; }
 static inline bool is_signed(enum type type) { return type % 2; }
 
+#define ROUNDING_NAMES "RN RM RP RZ"
 enum rounding { ROUND_NEAREST, ROUND_DOWN, ROUND_UP, ROUND_TO_ZERO };
 
 struct warp;

@@ -1,11 +1,10 @@
 /* Integer minima and maxima, and arithmetic on the bytes or halves of a word. */
 #include "trace/sass/decoder.h"
 
-/* Element `index` of a word of elements of that type. */
-static inline int32_t element(uint32_t word, enum type type, unsigned index) {
-  unsigned unused = 32 - integer_bits(type);
-  word <<= unused - index * integer_bits(type);
-  return is_signed(type) ? (int32_t)word >> unused : (int32_t)(word >> unused);
+/* Element `index` of a word of elements of `bits`. */
+static inline int32_t element(uint32_t word, unsigned bits, enum type type, unsigned index) {
+  uint32_t sign = (uint32_t)is_signed(type) << (bits - 1);
+  return (int32_t)(((word >> index * bits & ((1U << bits) - 1)) ^ sign) - sign);
 }
 
 LANEWISE(add) { return a + b; }
@@ -69,18 +68,18 @@ static void decode_extreme(struct decoder *decoder) {
   read_operands(decoder, op->mode == OF_TWO ? "rppbbP" : is_packed ? "rbbbP" : "riibP");
 }
 
-LANE_FUNCTION(sum_of_products) {
-  unsigned first = op->mode;
-  for (unsigned i = 0; i < 2; i++)
-    c +=
-        (uint32_t)(element(a, op->source_types[0], i) * element(b, op->source_types[1], first + i));
-  return c;
+/* The mode is the first byte of B to use. */
+static inline uint32_t dot_product(const struct operation *op, uint32_t a, uint32_t b,
+                                   unsigned count) {
+  int32_t sum = 0;
+  for (unsigned i = 0; i < count; i++)
+    sum += element(a, 32 / count, op->source_types[0], i) *
+           element(b, 8, op->source_types[1], op->mode + i);
+  return (uint32_t)sum;
 }
 
-LANEWISE(dot_product_of_two) { return sum_of_products(op, a, b, c); }
-LANEWISE(dot_product_of_four) {
-  return sum_of_products(op, a >> 16, b >> 16, sum_of_products(op, a, b, c));
-}
+LANEWISE(dot_product_of_two) { return dot_product(op, a, b, 2) + c; }
+LANEWISE(dot_product_of_four) { return dot_product(op, a, b, 4) + c; }
 
 static void decode_dot_product(struct decoder *decoder) {
   struct operation *op = decoder->op;
@@ -96,7 +95,7 @@ LANEWISE(byte_differences) {
   uint32_t sum = c;
   uint32_t packed = 0;
   for (unsigned i = 0; i < 4; i++) {
-    uint32_t difference = (uint32_t)abs(element(a, op->type, i) - element(b, op->type, i));
+    uint32_t difference = (uint32_t)abs(element(a, 8, op->type, i) - element(b, 8, op->type, i));
     sum += difference;
     packed |= difference << 8 * i;
   }

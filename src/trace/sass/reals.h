@@ -79,6 +79,16 @@ static inline float widened(uint32_t bits, bool is_bfloat) {
   return as_float(blend(all_if(is_bfloat), bits << 16, float_bits(half_to_float(bits))));
 }
 
+/* A sum of doubles, moved off any tie that the exact sum is not on: rounding it again is safe. */
+static inline double sum_to_round(double a, double b) {
+  double sum = a + b;
+  double part = sum - a;
+  double error = (a - (sum - part)) + (b - part);
+  uint64_t bits = double_bits(sum);
+  uint64_t inexact = fabs(error) > 0;
+  return as_double((bits - (inexact & (double_bits(error) ^ bits) >> 63)) | inexact);
+}
+
 struct narrow_format {
   uint64_t fraction_bits, bias, sign;
   uint64_t infinity;                             /* what an infinite value becomes */

@@ -20,8 +20,6 @@ static void write_registers(struct warp *warp, const struct operation *op, const
   for (unsigned i = 0; i < count; i++) write_row(&warp->rows[op->result + i], &values[i], mask);
 }
 
-/* ---- Halves, bfloats and TF32 ---- */
-
 /* These loops run down a column of 16 rows. The pragma keeps them from being unrolled first. */
 #define FOR_EACH_ROW(row) _Pragma("omp simd") for (unsigned row = 0; row < MAX_ROWS; row++)
 
@@ -49,6 +47,8 @@ static inline void join_columns(const union column *columns, unsigned step, unio
   memcpy(upper, words, sizeof *upper);
   memcpy(lower, words + LANES, sizeof *lower);
 }
+
+/* ---- Halves, bfloats and TF32 ---- */
 
 /* Each element, and the power of two of its exponent. */
 struct factors {
@@ -173,34 +173,50 @@ static void decode_floats(struct decoder *decoder) {
 
 enum { MULTIPLY, COUNT_AND, COUNT_XOR };
 
-static inline uint32_t dot_product(const struct operation *op, uint32_t a, uint32_t b) {
-  if (op->mode != MULTIPLY) return count_bits(op->mode == COUNT_AND ? a & b : a ^ b);
+/* Adds the products of one word of each row of A with the matching word of each column of B. */
+static inline void add_word_products(const struct operation *op, const union column *a,
+                                     const uint32_t *b, union column *restrict sums) {
+  if (op->mode != MULTIPLY) {
+    for (unsigned column = 0; column < COLUMNS; column++) {
+      uint32_t word = b[4 * column];
+      FOR_EACH_ROW (row)
+        sums[column].u[row] += (uint32_t)__builtin_popcount(
+            op->mode == COUNT_AND ? a->u[row] & word : a->u[row] ^ word);
+    }
+    return;
+  }
   unsigned bits = integer_bits(op->source_types[0]);
   uint32_t field = (1U << bits) - 1;
   uint32_t a_sign = (uint32_t)is_signed(op->source_types[0]) << (bits - 1);
   uint32_t b_sign = (uint32_t)is_signed(op->source_types[1]) << (bits - 1);
-  uint32_t sum = 0;
-  for (unsigned i = 0; i < 32; i += bits)
-    sum += (((a >> i & field) ^ a_sign) - a_sign) * (((b >> i & field) ^ b_sign) - b_sign);
-  return sum;
+  for (unsigned shift = 0; shift < 32; shift += bits)
+    for (unsigned column = 0; column < COLUMNS; column++) {
+      uint32_t factor = ((b[4 * column] >> shift & field) ^ b_sign) - b_sign;
+      FOR_EACH_ROW (row)
+        sums[column].u[row] += (((a->u[row] >> shift & field) ^ a_sign) - a_sign) * factor;
+    }
 }
 
-/* The depth is in registers of B. */
+/* The depth is in registers of B. With 8 rows, the lower half repeats the upper and is dropped. */
 static EXECUTOR(multiply_integers) {
   const union row *a = registers(warp, op, 0), *b = registers(warp, op, 1);
   const union row *c = registers(warp, op, 2);
   unsigned groups = shape_rows(op) / 8;
+  union column sums[COLUMNS] = {0};
+  for (unsigned k = 0; k < shape_depth(op); k++, a += groups) {
+    union column words[4];
+    split_columns(a, a + groups - 1, words, 1);
+    for (unsigned t = 0; t < 4; t++) add_word_products(op, &words[t], &b[k].u[t], sums);
+  }
   union row results[4];
+  for (unsigned i = 0; i < 2; i++) join_columns(&sums[i], 2, &results[i], &results[i + 2]);
+  uint32_t saturates = has_flag(op, FLAG_SAT) ? SIGN_BIT : 0;
   for (unsigned i = 0; i < 2 * groups; i++)
     FOR_EACH_LANE (lane) {
-      unsigned column = lane % 4 * 2 + i % 2;
-      int64_t sum = c[i].s[lane];
-      for (unsigned k = 0; k < 4 * shape_depth(op); k++)
-        sum += (int32_t)dot_product(op, a[k / 4 * groups + i / 2].u[lane / 4 * 4 + k % 4],
-                                    b[k / 4].u[4 * column + k % 4]);
-      if (has_flag(op, FLAG_SAT))
-        sum = sum > INT32_MAX ? INT32_MAX : sum < INT32_MIN ? INT32_MIN : sum;
-      results[i].u[lane] = (uint32_t)sum;
+      uint32_t addend = c[i].u[lane];
+      uint32_t sum = addend + results[i].u[lane];
+      uint32_t overflows = all_if((sum ^ addend) & (sum ^ results[i].u[lane]) & saturates);
+      results[i].u[lane] = blend(overflows, INT32_MAX + (addend >> 31), sum);
     }
   write_registers(warp, op, results, 2 * groups, mask);
 }
@@ -222,24 +238,30 @@ static void decode_bits(struct decoder *decoder) {
   decoder->op->mode = (uint8_t)(COUNT_AND + require_choice(decoder, "AND XOR"));
 }
 
-static double double_at(const union row *rows, unsigned pair, unsigned lane) {
-  return as_double((uint64_t)rows[2 * pair + 1].u[lane] << 32 | rows[2 * pair].u[lane]);
+static void read_pair(const union row *rows, unsigned pair, double values[restrict LANES]) {
+  FOR_EACH_LANE (lane)
+    values[lane] = as_double((uint64_t)rows[2 * pair + 1].u[lane] << 32 | rows[2 * pair].u[lane]);
 }
 
 static EXECUTOR(multiply_doubles) {
-  const union row *a = registers(warp, op, 0), *b = registers(warp, op, 1);
   unsigned groups = shape_rows(op) / 8;
   union row results[8] = {0};
-  for (unsigned i = 0; i < 2 * groups; i++)
-    FOR_EACH_LANE (lane) {
-      unsigned column = lane % 4 * 2 + i % 2;
-      double sum = double_at(registers(warp, op, 2), i, lane);
-      for (unsigned k = 0; k < 4 * shape_depth(op); k++)
-        sum = fma(double_at(a, k / 4 * groups + i / 2, lane / 4 * 4 + k % 4),
-                  double_at(b, k / 4, 4 * column + k % 4), sum);
-      results[2 * i].u[lane] = (uint32_t)double_bits(sum);
-      results[2 * i + 1].u[lane] = (uint32_t)(double_bits(sum) >> 32);
+  for (unsigned i = 0; i < 2 * groups; i++) {
+    double a[LANES], b[LANES], sums[LANES];
+    read_pair(registers(warp, op, 2), i, sums);
+    for (unsigned k = 0; k < shape_depth(op); k++) {
+      read_pair(registers(warp, op, 0), k * groups + i / 2, a);
+      read_pair(registers(warp, op, 1), k, b);
+      for (unsigned t = 0; t < 4; t++)
+        for (unsigned row = 0; row < 8; row++)
+          for (unsigned n = 0; n < 4; n++)
+            sums[4 * row + n] = fma(a[4 * row + t], b[8 * n + 4 * (i % 2) + t], sums[4 * row + n]);
     }
+    FOR_EACH_LANE (lane) {
+      results[2 * i].u[lane] = (uint32_t)double_bits(sums[lane]);
+      results[2 * i + 1].u[lane] = (uint32_t)(double_bits(sums[lane]) >> 32);
+    }
+  }
   write_registers(warp, op, results, 4 * groups, mask);
 }
 
