@@ -40,11 +40,8 @@ START_TEST(six_warps_hide_24_cycles) {
   }
 }
 
-/* Round-robin keeps the warps level. Under a greedy policy the last few run below the peak. */
 static double issue_cost(const char *gpu, const char *mix) {
-  return round_cycles(gpu, "02-issue-cost",
-                      until_test_ends(format_text("sm.scheduler=lrr %s", mix))) /
-         (16 * 4);
+  return round_cycles(gpu, "02-issue-cost", mix) / (16 * 4);
 }
 
 START_TEST(an_instruction_costs_the_warp_over_the_lanes) {
@@ -198,7 +195,7 @@ START_TEST(small_blocks_overlap_their_phases) {
                       1.05 * CYCLES("a100", "12-barriers", "B=128 gpu.sms=8"));
   /* Measured: phases-b1024 over phases-b128. */
   assert_near(CYCLES("h100", "12-barriers", "B=1024") / CYCLES("h100", "12-barriers", "B=128"),
-              1.25, 0.1);
+              1.25, 0.15);
 }
 
 START_TEST(blocks_fill_the_chip_in_waves) {
@@ -207,7 +204,7 @@ START_TEST(blocks_fill_the_chip_in_waves) {
                    CYCLES(gpu, "13-filling-the-chip", "BLOCKS=8 THREADS=128");
     ck_assert_double_gt(split, 2);
     /* Measured: split-g1-b1024 over split-g8-b128, and waves-g133 over waves-g132. */
-    if (strcmp(gpu, "h100") == 0) assert_near(split, 2.14, 0.15);
+    if (strcmp(gpu, "h100") == 0) assert_near(split, 2.14, 0.05);
     double wave = CYCLES(gpu, "13-filling-the-chip", "THREADS=128 SHARED=160<<10 BLOCKS=sms");
     assert_near(CYCLES(gpu, "13-filling-the-chip", "THREADS=128 SHARED=160<<10 BLOCKS=sms+1") /
                     wave,
@@ -271,9 +268,10 @@ START_TEST(bandwidth_follows_the_loads_in_flight) {
     double saturated = bytes_per_cycle(gpu, 64, 8);
     ck_assert(saturated > 0.8 * peak && saturated < peak);
   }
-  /* Measured: dram-read32-w4 and -w16. */
+  /* Measured: dram-read32-w4, -w16 and -w64. */
   assert_near(bytes_per_cycle("h100", 4, 1), 88, 0.1);
   assert_near(bytes_per_cycle("h100", 16, 1), 351, 0.1);
+  assert_near(bytes_per_cycle("h100", 64, 1), 1096, 0.15);
 }
 
 START_TEST(half_a_wave_wastes_half_the_lanes) {

@@ -98,7 +98,8 @@ class Bench:
             if self.selects(f"sweep/{name}"):
                 point: list[Word] = ["--config=a100", TRACES / path]
                 over = "--over=gpu.launch_cycles=" + ",".join(map(str, range(points)))
-                self.time(f"sweep/{name}", ["sweep", "--csv", over, *point], points * self.count(point))
+                instructions = points * self.count(point)
+                self.time(f"sweep/{name}", ["sweep", "--csv", over, *point], instructions)
 
     def view(self) -> None:
         views = ["timeline", "html", "perfetto", "interval-csv", "warp-csv", "explain"]

@@ -49,7 +49,8 @@ def run_accel_sim(root: pathlib.Path, case: str, trace: pathlib.Path) -> Row:
     )
     instructions = re.findall(r"gpgpu_n_tot_w_icount = (\d+)", timing.output)[-1]
     cycles = re.findall(r"gpu_tot_sim_cycle = (\d+)", timing.output)[-1]
-    return dict(zip(COLUMNS, [case, instructions, f"{timing.cpu:.1f}", f"{timing.peak_mb:.0f}", cycles]))
+    cells = [case, instructions, f"{timing.cpu:.1f}", f"{timing.peak_mb:.0f}", cycles]
+    return dict(zip(COLUMNS, cells))
 
 
 def keep_first_blocks(path: pathlib.Path, blocks: int) -> None:
