@@ -23,16 +23,33 @@ shared:
 
 l1: {size: 192 KiB, latency: 33}  # whitepaper; RRZE
 
-l2:
-  size: 40 MiB       # whitepaper
-  slices: 80         # whitepaper
-  partitions: 2      # whitepaper
-  slice_width: 64    # whitepaper
-  clock: 1275 MHz    # estimate
-  latency: 206       # RRZE
-  link_latency: 190  # RRZE
+crossbar:
+  clusters: 7                 # whitepaper
+  cluster_request_width: 300  # as H100
+  cluster_reply_width: 560    # RRZE: 5.4 TB/s
 
+l2:
+  size: 40 MiB        # whitepaper
+  slices: 80          # whitepaper
+  partitions: 2       # whitepaper
+  slice_width: 64     # whitepaper
+  group: 8            # whitepaper: 10 memory controllers
+  partial_lines: 460  # as H100: a ninth of the lines
+  clock: 1275 MHz     # estimate
+  latency: 206        # RRZE
+  link_latency: 190   # RRZE
+  link_width: 19      # as H100
+
+# The timings are the H100's, in the same nanoseconds.
 dram:
   bandwidth: 2039 GB/s  # specification, recalled
-  efficiency: 0.93      # as H100
-  latency: 450          # RRZE: 545 on average over both halves
+  efficiency: 0.97      # RRZE: writes reach 1900 GB/s
+  latency: 435          # RRZE: 550 over both halves, with refresh
+  write_delay: 150
+  buses: 2
+  banks: 32
+  activate_interval: 3.4
+  row_cycle: 64
+  row_hold: 28
+  refresh_interval: 2800
+  refresh_cycles: 310

@@ -1,22 +1,60 @@
-# Sources are listed in doc/gpus.md.
+# A figure that names cases is set from those microbenchmarks in traces/hardware/micro. So are the
+# ones that v100.yaml, which this extends through a100.yaml, marks "as H100". Other sources are
+# listed in doc/gpus.md.
 extends: a100.yaml
 name: H100 SXM5 80 GB
 architecture: 90
-gpu: {sms: 132, clock: 1980 MHz, launch_cycles: 3950}
-sm: {wide_issue_interval: 3}
+
+gpu:
+  sms: 132             # MT4G
+  clock: 1980 MHz      # MT4G
+  launch_cycles: 3950  # launch-*, request-*: the card's 4,130 hide the last store's round trip
+
 ops:
-  fp32: {pipes: [fma, fma_lite]}
-  fp16: {pipes: [fma, fp16], latency: 6}
-  fp64: {lanes: 16}
-  sfu: {latency: 17}
-  tensor: {lanes: 11, latency: 24}
-code: {size: 32 KiB, miss_latency: 200, stream_interval: 18}
-constant: {latency: 28, miss_latency: 80, second_miss_latency: 160}
+  fp32: {pipes: [fma, fma_lite]}          # whitepaper; pipe-ffma-*
+  fp16: {pipes: [fma, fp16], latency: 6}  # pipe-hfma2-*
+  fp64: {lanes: 16}                       # pipe-dfma-*
+  sfu: {latency: 17}                      # pipe-mufu-*
+  tensor: {lanes: 11, latency: 24}        # pipe-hmma-*: mma.sync stays under the card's peak
+
+code: {size: 32 KiB}  # code-*
+
+constant:
+  latency: 28               # constant-*
+  miss_latency: 80          # MT4G
+  second_miss_latency: 160  # request-*
+
 shared:
-  per_sm: 228 KiB
-  per_block: 227 KiB
+  per_sm: 228 KiB     # occupancy calculator
+  per_block: 227 KiB  # whitepaper
+  # Occupancy calculator.
   carve_outs: [0, 8 KiB, 16 KiB, 32 KiB, 64 KiB, 100 KiB, 132 KiB, 164 KiB, 196 KiB, 228 KiB]
-l1: {size: 256 KiB, ways: 4, reserved: 8 KiB, max_reads: 640, max_writes: 256}
-crossbar: {reply_width: 64, clusters: 8, cluster_request_width: 300, cluster_reply_width: 520}
-l2: {size: 50 MiB, group: 8, clock: 1700 MHz, latency: 280, sector_latency: 5, link_latency: 200, atomic_interval: 1.48, partial_lines: 576}
-dram: {bandwidth: 3352 GB/s, efficiency: 1, latency: 555, buses: 4, banks: 32, row_hold: 40, activate_interval: 4.8, row_cycle: 90, refresh_interval: 3900, refresh_cycles: 440, write_delay: 270, turnaround: 0.3}
+
+l1:
+  size: 256 KiB    # whitepaper
+  reserved: 8 KiB  # chase-line-*
+  max_reads: 640   # estimate: one SM keeps about 560 single sectors in flight
+
+crossbar:
+  clusters: 8               # whitepaper
+  cluster_reply_width: 520  # scatter-read-4m-128b, l2-read-*
+
+l2:
+  size: 50 MiB           # MT4G
+  clock: 1700 MHz        # lts__cycles_elapsed
+  latency: 280           # chase-line-512k
+  link_latency: 200      # atomic-latency, chase-cold-*
+  atomic_interval: 1.48  # atomic-one-counter
+  partial_lines: 576     # dram-write32-stride*
+
+dram:
+  bandwidth: 3352 GB/s    # 5120 bits at 2619 MHz
+  efficiency: 1           # the losses come from the timings below
+  latency: 555            # chase-cold-*
+  write_delay: 220        # dram-copy128-*
+  buses: 4                # dram-read128-*: fitted to how latency rises with load
+  activate_interval: 4.8  # scatter-read-128m-4b
+  row_cycle: 90           # estimate: 45 ns
+  row_hold: 40            # estimate
+  refresh_interval: 3900  # clock readings: 11% of single reads are late,
+  refresh_cycles: 440     # by up to this much

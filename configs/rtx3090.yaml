@@ -27,15 +27,20 @@ shared:
 
 l1: {size: 128 KiB}  # whitepaper
 
+crossbar: {clusters: 0}  # not known; the slices are the narrower part
+
 l2:
   size: 6 MiB      # Huerta
   slices: 48       # Accel-Sim's configuration
   partitions: 1
+  partial_lines: 110  # as H100: a ninth of the lines
   slice_width: 32  # RRZE: 2.5 TB/s
   clock: 1650 MHz  # RRZE: 2.5 TB/s
   latency: 250     # RRZE
 
 dram:
   bandwidth: 936 GB/s  # 384 bits at 19.5 Gb/s
-  efficiency: 0.97     # RRZE
+  efficiency: 0.99     # RRZE
   latency: 550         # RRZE
+  buses: 1             # GDDR has no pseudo-channels
+  refresh_cycles: 0    # not known; the latency above includes it

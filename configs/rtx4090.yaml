@@ -13,6 +13,7 @@ l1: {latency: 34}     # RRZE
 l2:
   size: 72 MiB     # Dewing
   slices: 72       # estimate
+  partial_lines: 900  # as H100: a ninth of the lines
   clock: 2250 MHz  # RRZE: 5.2 TB/s
   latency: 274     # RRZE
 

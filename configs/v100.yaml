@@ -17,6 +17,7 @@ sm:
   max_blocks: 32           # occupancy calculator
   control_bits: true       # Huerta
   register_read_window: 3  # Huerta
+  wide_issue_interval: 3   # as H100
   warp_interval: 1         # as H100
   exit_latency: 24         # as H100
   indirect_latency: 38     # as H100
@@ -38,7 +39,12 @@ ops:
 
 registers: {per_sm: 65536, per_block: 65536, per_thread: 256}  # occupancy calculator
 
-code: {size: 128 KiB, miss_latency: 200, stream_interval: 18, jump_cycles: 2, jump_interval: 5.4}  # size: Jia; the rest as H100
+code:
+  size: 128 KiB        # Jia
+  miss_latency: 200    # as H100
+  stream_interval: 18  # as H100
+  jump_cycles: 2       # as H100
+  jump_interval: 5.2   # as H100
 
 constant:
   size: 2 KiB               # Jia
@@ -67,27 +73,32 @@ shared:
   latency: 19        # Jia
 
 l1:
-  size: 128 KiB    # whitepaper
-  tag_banks: 4     # as H100
-  latency: 28      # RRZE
-  max_reads: 512   # Accel-Sim's configuration
-  max_writes: 256  # as H100
-  write_buffer: 16 # as H100
-  write_hold: 100  # as H100
+  size: 128 KiB     # whitepaper
+  reserved: 7 KiB   # Jia
+  ways: 4           # as H100
+  tag_banks: 4      # as H100
+  latency: 28       # RRZE
+  max_reads: 512    # Accel-Sim's configuration
+  max_writes: 256   # as H100
+  write_buffer: 16  # as H100
+  write_hold: 100   # as H100
 
 crossbar: {request_width: 32, reply_width: 64}  # as H100
 
 l2:
-  size: 6 MiB                 # whitepaper
-  slices: 64                  # whitepaper
-  rounds: 2                   # as H100
-  clock: 1200 MHz             # RRZE: 2.45 TB/s
-  latency: 212                # RRZE
-  atomic_interval: 1.5        # as H100
-  float_atomic_latency: 3.5   # as H100
+  size: 6 MiB           # whitepaper
+  slices: 64            # whitepaper
+  rounds: 2             # as H100
+  clock: 1200 MHz       # RRZE: 2.45 TB/s
+  latency: 212          # RRZE
+  sector_latency: 5     # as H100
+  atomic_interval: 1.5  # as H100
+  update_latency: 3.5   # as H100
 
 dram:
   bandwidth: 898 GB/s  # 4096 bits at 877 MHz
-  efficiency: 0.96     # RRZE: 867 GB/s
+  efficiency: 0.98     # RRZE: reads reach 867 GB/s
+  turnaround: 0.3      # RRZE: copies reach 809 GB/s
+  write_delay: 100     # estimate
   latency: 430         # RRZE
   fetch_size: 64       # Jia

@@ -76,6 +76,7 @@ enum {
 
 struct simt_block {
   uint64_t index;      /* linear in the grid */
+  uint64_t age;        /* of its first warp */
   uint32_t warps;      /* that have not ended, on any scheduler */
   uint32_t at_barrier; /* how many of those wait at a barrier */
 };

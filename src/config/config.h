@@ -127,7 +127,7 @@ struct config {
     uint32_t interleave, group, rounds, partial_lines;
     uint32_t clock, latency, sector_latency, link_latency;
     double slice_width, link_width;
-    double atomic_interval, float_atomic_latency;
+    double atomic_interval, update_latency;
   } l2;
 
   struct {

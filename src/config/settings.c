@@ -187,8 +187,8 @@ const struct setting settings[] = {
     {REAL(l2.link_width, UNIT_BYTES, 0.01, 4096), "32",
      "Data that it can send to the other half in an L2 clock"},
     {REAL(l2.atomic_interval, UNIT_CYCLES, 0, 10000), "2", "Time between a slice's atomic sectors"},
-    {REAL(l2.float_atomic_latency, UNIT_CYCLES, 0, 10000), "0",
-     "Time between float atomics on one word"},
+    {REAL(l2.update_latency, UNIT_CYCLES, 0, 10000), "0",
+     "Time between float atomics, or stores, to one word"},
 
     {REAL(dram.bandwidth, UNIT_GB_PER_S, 1, 1e6), NULL,
      "At the pins: bus width times transfer rate"},

@@ -15,7 +15,7 @@ void l2_init(struct l2 *l2, const struct config *config) {
       .sector_ticks = ticks(clock_ratio * SECTOR_BYTES / config->l2.slice_width),
       .link_ticks = ticks(clock_ratio * SECTOR_BYTES / config->l2.link_width),
       .atomic_ticks = ticks(config->l2.atomic_interval),
-      .float_atomic_ticks = ticks(config->l2.float_atomic_latency),
+      .update_ticks = ticks(config->l2.update_latency),
   };
   for (uint32_t i = 0; i < config->l2.slices; i++) {
     cache_init(&l2->slices[i].cache, config->l2.size / config->l2.slices, config->l2.ways,
@@ -142,8 +142,8 @@ static uint64_t read_sectors(const struct l2 *l2, struct slice *slice, struct re
     if (slice == home) {
       filled = access_dram(l2, slice, request, request->line, missing, false);
     } else {
-      filled = read_sectors(l2, home, request, missing);
-      filled = max_u64(filled, book_link(l2, home, request, missing)) + config->l2.link_latency;
+      uint64_t link_wait = book_link(l2, home, request, missing) - request->cycle;
+      filled = read_sectors(l2, home, request, missing) + link_wait + config->l2.link_latency;
     }
     line->valid |= missing;
     line->awaited |= missing;
@@ -161,15 +161,17 @@ static uint64_t serve_read(const struct l2 *l2, struct slice *near, struct reque
          further_sectors * l2->config->l2.sector_latency;
 }
 
-/* An atomic holds the slice for longer than its read, a sector at a time. A float add must also
- * wait for the last to the same word. */
-static uint64_t book_atomic_unit(const struct l2 *l2, struct slice *home, struct request *request) {
+/* Changing part of a sector is a read, an update and a write. The slice overlaps those, unless a
+ * store's or a float add's sector is the one that it changed last. */
+static uint64_t book_update(const struct l2 *l2, struct slice *home, struct request *request) {
   uint64_t cost = count_bits(request->sectors) * l2->atomic_ticks;
-  if (request->is_float && request->line == home->last_atomic_line &&
-      (request->words & home->last_atomic_words))
-    cost = max_u64(cost, l2->float_atomic_ticks);
-  home->last_atomic_line = request->line;
-  home->last_atomic_words = request->words;
+  if (request->kind == REQUEST_WRITE)
+    cost = max_u64(l2->atomic_ticks, count_bits(request->sectors) * l2->sector_ticks);
+  if ((request->is_float || request->kind == REQUEST_WRITE) &&
+      request->line == home->last_updated_line && (request->words & home->last_updated_words))
+    cost = max_u64(cost, l2->update_ticks);
+  home->last_updated_line = request->line;
+  home->last_updated_words = request->words;
   request->slice_ticks = (uint32_t)cost;
   return port_book(&home->data, request->cycle, cost);
 }
@@ -179,10 +181,12 @@ static uint64_t modify(const struct l2 *l2, struct slice *near, struct request *
   struct slice *home = &l2->slices[request->slice];
   uint64_t done;
   if (request->kind == REQUEST_WRITE) {
-    done = book_data(l2, home, request, request->sectors);
+    done = sectors_covered(request->words) == request->sectors
+               ? book_data(l2, home, request, request->sectors)
+               : book_update(l2, home, request);
   } else {
     done = read_sectors(l2, home, request, request->sectors);
-    done = max_u64(done, book_atomic_unit(l2, home, request));
+    done = max_u64(done, book_update(l2, home, request));
   }
   struct cache_line *line = claim_line(l2, home, request);
   bool was_partial = is_partial(line);
@@ -207,7 +211,7 @@ static uint64_t bypass(const struct l2 *l2, struct slice *home, struct request *
     done = access_dram(l2, home, request, request->line, request->sectors, false);
   if (request->kind != REQUEST_READ)
     done = max_u64(done, access_dram(l2, home, request, request->line, request->sectors, true));
-  if (request->kind >= REQUEST_ATOMIC) done = max_u64(done, book_atomic_unit(l2, home, request));
+  if (request->kind >= REQUEST_ATOMIC) done = max_u64(done, book_update(l2, home, request));
   return done;
 }
 

@@ -16,8 +16,8 @@ struct slice {
   struct port data, link;
   LIST(uint64_t) partial_lines; /* lately written in part, from partial_head on */
   size_t partial_head;
-  uint64_t last_atomic_line;
-  uint32_t last_atomic_words;
+  uint64_t last_updated_line;
+  uint32_t last_updated_words;
   uint64_t write_taken; /* when DRAM takes the write-back that the present request caused */
 
   struct dram_channel channel;
@@ -26,7 +26,7 @@ struct slice {
 struct l2 {
   const struct config *config;
   struct slice *slices;
-  uint64_t tag_ticks, sector_ticks, link_ticks, atomic_ticks, float_atomic_ticks;
+  uint64_t tag_ticks, sector_ticks, link_ticks, atomic_ticks, update_ticks;
 };
 
 void l2_init(struct l2 *l2, const struct config *config);

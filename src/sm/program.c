@@ -115,6 +115,7 @@ static void decode_arithmetic(const struct program *program, const struct instru
                                          : timing->latency;
   if (op->class == OP_IMUL && instruction->passes > 1)
     op->issue_interval = max_u32(op->issue_interval, config->sm.wide_issue_interval);
+
   op->backlog = timing->queue * pass_cycles;
   op->throttle = timing->queue ? STALL_MIO_THROTTLE : STALL_MATH_PIPE_THROTTLE;
   op->result_wait = timing->queue ? STALL_SHORT_SCOREBOARD : STALL_WAIT;

@@ -145,10 +145,11 @@ static void start_block(struct sm *sm, const struct arrival *arrival) {
 
   uint32_t warps = arrival->block->warp_count;
   struct seat *seat = &sm->seats[arrival->seat];
-  *seat = (struct seat){.view = {.index = arrival->block->index, .warps = warps},
-                        .arrival = *arrival,
-                        .unfinished = warps,
-                        .end = sm->now + 1};
+  *seat =
+      (struct seat){.view = {.index = arrival->block->index, .age = sm->next_age, .warps = warps},
+                    .arrival = *arrival,
+                    .unfinished = warps,
+                    .end = sm->now + 1};
   for (uint32_t i = 0; i < warps; i++) start_warp(sm, seat, i);
   /* As measured on an H100: the first warps of successive blocks do not share a scheduler. */
   if (warps % sm->config->sm.schedulers == 0)

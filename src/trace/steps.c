@@ -11,7 +11,8 @@ void steps_append_offsets(struct steps *steps, uint32_t index, uint64_t mask, en
   uint64_t hash = 0;
   uint64_t salt = 0;
   for (unsigned i = 0; i < count; i++, salt += UINT64_C(0x9e3779b97f4a7c15)) {
-    offsets[i] = (uint32_t)(addresses[i] - addresses[0]);
+    offsets[i] =
+        (uint32_t)(addresses[i] - addresses[0]); // NOLINT(clang-analyzer-core.*): one for each lane
     uint64_t mixed = (offsets[i] + salt) * UINT64_C(0xd6e8feb86659fd93);
     hash += (mixed ^ mixed >> 32) * UINT64_C(0xd6e8feb86659fd93);
   }
