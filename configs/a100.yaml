@@ -21,7 +21,7 @@ shared:
   carve_outs: [0, 8 KiB, 16 KiB, 32 KiB, 64 KiB, 100 KiB, 132 KiB, 164 KiB]
   latency: 23         # Abdelkhalik
 
-l1: {size: 192 KiB, latency: 33}  # whitepaper; RRZE
+l1: {size: 192 KiB, latency: 32}  # whitepaper; RRZE: 33 for loads of 8 B
 
 crossbar:
   clusters: 7                 # whitepaper
@@ -40,16 +40,8 @@ l2:
   link_latency: 190   # RRZE
   link_width: 19      # as H100
 
-# The timings are the H100's, in the same nanoseconds.
 dram:
   bandwidth: 2039 GB/s  # specification, recalled
   efficiency: 0.97      # RRZE: writes reach 1900 GB/s
+  turnaround: 0.3       # RRZE: copies reach 1740 GB/s
   latency: 435          # RRZE: 550 over both halves, with refresh
-  write_delay: 150
-  buses: 2
-  banks: 32
-  activate_interval: 3.4
-  row_cycle: 64
-  row_hold: 28
-  refresh_interval: 2800
-  refresh_cycles: 310

@@ -33,6 +33,7 @@ shared:
 l1:
   size: 256 KiB    # whitepaper
   reserved: 8 KiB  # chase-line-*
+  latency: 33      # chase-line-4k
   max_reads: 640   # estimate: one SM keeps about 560 single sectors in flight
 
 crossbar:

@@ -36,3 +36,5 @@ dram:
   bandwidth: 616 GB/s  # 352 bits at 14 Gb/s
   efficiency: 0.95     # MT4G: 584 GB/s
   latency: 496         # MT4G
+  buses: 1             # GDDR has no pseudo-channels
+  refresh_cycles: 0    # not known; the latency above includes it

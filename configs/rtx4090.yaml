@@ -8,7 +8,7 @@ gpu:
   clock: 2520 MHz  # specification, recalled
 
 sm: {max_blocks: 24}  # occupancy calculator
-l1: {latency: 34}     # RRZE
+l1: {latency: 33}     # RRZE
 
 l2:
   size: 72 MiB     # Dewing

@@ -77,7 +77,7 @@ l1:
   reserved: 7 KiB   # Jia
   ways: 4           # as H100
   tag_banks: 4      # as H100
-  latency: 28       # RRZE
+  latency: 27       # RRZE: 28 for loads of 8 B
   max_reads: 512    # Accel-Sim's configuration
   max_writes: 256   # as H100
   write_buffer: 16  # as H100
@@ -97,8 +97,15 @@ l2:
 
 dram:
   bandwidth: 898 GB/s  # 4096 bits at 877 MHz
-  efficiency: 0.98     # RRZE: reads reach 867 GB/s
-  turnaround: 0.3      # RRZE: copies reach 809 GB/s
-  write_delay: 100     # estimate
-  latency: 430         # RRZE
+  turnaround: 0.6      # RRZE: copies reach 809 GB/s
+  write_delay: 150     # as H100, in the same nanoseconds
+  latency: 412         # RRZE: 428 with refresh
   fetch_size: 64       # Jia
+  # As H100, in the same nanoseconds.
+  buses: 2
+  banks: 32
+  activate_interval: 3.4
+  row_cycle: 64
+  row_hold: 28
+  refresh_interval: 2800
+  refresh_cycles: 310

@@ -41,11 +41,14 @@ uint64_t dram_transfer(struct dram_channel *channel, const struct config *config
         after_refresh(channel, config,
                       (uint64_t)index * config->dram.refresh_interval / config->dram.banks, start);
 
+  bool meets_writes = !is_write && cycle < channel->writing_until;
   uint64_t cost = max_u32(sectors, config->dram.fetch_size / SECTOR_BYTES) *
-                  (channel->sector_ticks + (is_write ? channel->turnaround_ticks : 0));
+                  (channel->sector_ticks + (meets_writes ? channel->turnaround_ticks : 0));
   start += port_book(&channel->buses[index % config->dram.buses], cycle, cost) - cycle;
+  /* Reads and writes have the bus in turns, and a read may come at any point of the writes' turn.
+   */
   uint32_t turn = 2 * config->dram.write_delay;
   if (is_write) channel->writing_until = cycle + turn;
-  if (is_write || cycle >= channel->writing_until) return start;
+  if (!meets_writes) return start;
   return start + turn - 1 - (cycle + channel->refresh_phase) % turn;
 }

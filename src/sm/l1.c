@@ -135,11 +135,14 @@ void l1_release_stores(struct l1 *l1, uint64_t cycle) {
   while (l1_next_release(l1) <= cycle) release_oldest(l1, cycle);
 }
 
-static bool merge_store(struct l1 *l1, const struct program *program,
-                        const struct line_access *line) {
+/* Only one warp's stores merge. */
+static bool merge_store(struct sm *sm, const struct warp *warp, const struct line_access *line) {
+  struct l1 *l1 = &sm->l1;
   for (size_t i = 0; i < l1->held_stores.count; i++) {
     struct request *held = &l1->held_stores.items[i];
-    if (held->line != line->line || l1->misses.all.items[held->id].program != program) continue;
+    if (held->line != line->line) continue;
+    const struct miss *miss = &l1->misses.all.items[held->id];
+    if (&sm->warps[miss->warp] != warp || miss->program != warp->program) continue;
     held->words |= line->words;
     held->sectors |= line->sectors;
     return true;
@@ -155,7 +158,7 @@ bool l1_access(struct sm *sm, uint32_t index, const struct line_access *line, ui
   l1_release_stores(l1, cycle);
   if (op->class == OP_LOAD || op->class == OP_ASYNC_COPY) return load(sm, index, line, cycle);
 
-  bool is_merged = op->class == OP_STORE && merge_store(l1, access->warp->program, line);
+  bool is_merged = op->class == OP_STORE && merge_store(sm, access->warp, line);
   if (!is_merged && l1->writes >= config->l1.max_writes) return false;
   if (l1->cache.set_count) update_own_copy(sm, access, op, line);
   if (is_merged) return true;

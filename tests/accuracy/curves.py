@@ -69,7 +69,7 @@ def latency_points(command: list[str], path: Path) -> list[Point]:
 def bandwidth_points(command: list[str], path: Path) -> list[Point]:
     return [(f"{kernel} at {row[3]}", float(row[6 + column]),
              lambda row=row, kernel=kernel: bandwidth(command, kernel, int(row[0]), int(row[2]), int(row[1])))
-            for column, kernel in enumerate(STREAM_ARRAYS) for row in data_rows(path)[1::5]]
+            for column, kernel in enumerate(STREAM_ARRAYS) for row in data_rows(path)[1::6]]
 
 
 def compare(title: str, points: list[Point]) -> None:
