@@ -25,7 +25,6 @@ l1: {size: 192 KiB, latency: 32}  # whitepaper; RRZE: 33 for loads of 8 B
 
 crossbar:
   clusters: 7                 # whitepaper
-  cluster_request_width: 300  # as H100
   cluster_reply_width: 560    # RRZE: 5.4 TB/s
 
 l2:
@@ -38,7 +37,8 @@ l2:
   clock: 1275 MHz     # estimate
   latency: 206        # RRZE
   link_latency: 190   # RRZE
-  link_width: 19      # as H100
+  link_width: 20.5    # as H100
+  input_width: 30     # as H100
 
 dram:
   bandwidth: 2039 GB/s  # specification, recalled

@@ -24,6 +24,7 @@ sm:
   convergence_latency: 13  # as H100
   barrier_latency: 13      # as H100
   barrier_delay: 6         # as H100
+  barrier_wavefronts: 4    # as H100
 
 # Lanes: whitepaper. Latencies: Jia. Queues, MMA latency, uniform and branch: as H100.
 ops:

@@ -68,7 +68,7 @@ struct config {
     uint32_t shared_pipes;
     double warp_interval;
     uint32_t exit_latency, indirect_latency, convergence_latency;
-    uint32_t barrier_latency, barrier_delay;
+    uint32_t barrier_latency, barrier_delay, barrier_wavefronts;
   } sm;
 
   struct op_timing ops[ARITHMETIC_CLASSES];
@@ -118,7 +118,7 @@ struct config {
   struct {
     double request_width, reply_width;
     uint32_t clusters;
-    double cluster_request_width, cluster_reply_width;
+    double cluster_reply_width;
   } crossbar;
 
   struct {
@@ -126,7 +126,7 @@ struct config {
     enum replacement replacement;
     uint32_t interleave, group, rounds, partial_lines;
     uint32_t clock, latency, sector_latency, link_latency;
-    double slice_width, link_width;
+    double input_width, slice_width, link_width;
     double atomic_interval, update_latency;
   } l2;
 

@@ -11,7 +11,6 @@ void crossbar_init(struct crossbar *crossbar, const struct config *config) {
       .terminals = allocate_aligned(config->gpu.sms, sizeof *crossbar->terminals),
       .request_flit_ticks = ticks(SECTOR_BYTES / config->crossbar.request_width),
       .reply_flit_ticks = ticks(SECTOR_BYTES / config->crossbar.reply_width),
-      .cluster_request_flit_ticks = ticks(SECTOR_BYTES / config->crossbar.cluster_request_width),
       .cluster_reply_flit_ticks = ticks(SECTOR_BYTES / config->crossbar.cluster_reply_width),
   };
   l2_init(&crossbar->l2, config);
@@ -33,30 +32,11 @@ void crossbar_free(struct crossbar *crossbar) {
   l2_free(&crossbar->l2);
 }
 
-/* Ports move flits of 32 B. A write's address travels beside its data, unless it has a byte mask.
- */
-static unsigned request_flits(const struct request *request) {
-  if (request->kind == REQUEST_READ) return 1;
-  return count_bits(request->sectors) + (request->sectors != sectors_covered(request->words));
-}
-
-static unsigned reply_flits(const struct request *request) {
-  bool has_data = request->kind == REQUEST_READ || request->kind == REQUEST_ATOMIC;
-  return has_data ? count_bits(request->sectors) : 0;
-}
-
-/* Beyond the SM's own port every request has a header, and each partly written sector a mask. */
-static unsigned cluster_request_bytes(const struct request *request) {
-  enum { HEADER_BYTES = 32, MASK_BYTES = 8 };
-  if (request->kind == REQUEST_READ) return HEADER_BYTES;
-  unsigned partial = count_bits(request->sectors & ~sectors_covered(request->words) & ALL_SECTORS);
-  return HEADER_BYTES + count_bits(request->sectors) * SECTOR_BYTES + partial * MASK_BYTES;
-}
-
 void traffic_add(struct traffic *traffic, const struct config *config,
                  const struct request *reply) {
   traffic->request_flits += request_flits(reply);
-  traffic->cluster_request_bytes += cluster_request_bytes(reply);
+
+  if (reply->kind != REQUEST_READ) traffic->write_flits += request_flits(reply);
   traffic->reply_flits += reply_flits(reply);
   if (reply->kind <= REQUEST_WRITE) {
     traffic->slice_ticks += reply->slice_ticks;
@@ -143,16 +123,12 @@ static void serve_share(struct crossbar *crossbar, uint32_t share, uint32_t shar
   }
 }
 
-/* As in L2, both ports are booked when the request is sent. Returns when its reply can be back. */
+/* As in L2, the port is booked when the request is sent. Returns when its reply can be back. */
 static uint64_t pass_cluster(struct crossbar *crossbar, const struct request *request) {
   const struct config *config = crossbar->config;
-  struct cluster *cluster = &crossbar->clusters[request->sm % config->crossbar.clusters];
-  uint64_t out =
-      cluster_request_bytes(request) * crossbar->cluster_request_flit_ticks / SECTOR_BYTES;
-  uint64_t in = reply_flits(request) * crossbar->cluster_reply_flit_ticks;
-
-  return max_u64(port_book(&cluster->out, request->cycle, out),
-                 port_book(&cluster->in, request->cycle, in)) +
+  struct port *port = &crossbar->clusters[request->sm % config->crossbar.clusters];
+  return port_book(port, request->cycle,
+                   reply_flits(request) * crossbar->cluster_reply_flit_ticks) +
          config->l2.latency - config->l1.latency;
 }
 

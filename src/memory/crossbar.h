@@ -22,11 +22,8 @@ struct crossbar {
   struct l2 l2;
   struct terminal *terminals;
   uint64_t request_flit_ticks, reply_flit_ticks;
-  uint64_t cluster_request_flit_ticks, cluster_reply_flit_ticks;
-  struct cluster {
-    struct port out, in;
-
-  } clusters[MAX_CLUSTERS];
+  uint64_t cluster_reply_flit_ticks;
+  struct port clusters[MAX_CLUSTERS];
   /* Of this window. */
   LIST(struct terminal *) senders;
   LIST(struct request *) batch;
@@ -51,7 +48,7 @@ const struct request *terminal_receive(struct terminal *terminal);
 
 /* What a kernel's requests have kept busy. */
 struct traffic {
-  uint64_t request_flits, cluster_request_bytes, reply_flits;
+  uint64_t request_flits, write_flits, reply_flits;
   uint64_t slice_ticks;
   uint64_t *atomic_ticks; /* by slice; NULL until there are any */
 };

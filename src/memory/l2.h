@@ -13,7 +13,7 @@
 
 struct slice {
   _Alignas(64) struct cache cache;
-  struct port data, link;
+  struct port input, data, link;
   LIST(uint64_t) partial_lines; /* lately written in part, from partial_head on */
   size_t partial_head;
   uint64_t last_updated_line;
@@ -26,7 +26,7 @@ struct slice {
 struct l2 {
   const struct config *config;
   struct slice *slices;
-  uint64_t tag_ticks, sector_ticks, link_ticks, atomic_ticks, update_ticks;
+  uint64_t flit_ticks, tag_ticks, sector_ticks, link_ticks, atomic_ticks, update_ticks;
 };
 
 void l2_init(struct l2 *l2, const struct config *config);

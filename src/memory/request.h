@@ -2,8 +2,7 @@
 #ifndef MEMORY_REQUEST_H
 #define MEMORY_REQUEST_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "memory/line.h"
 
 enum request_kind { REQUEST_READ, REQUEST_WRITE, REQUEST_ATOMIC, REQUEST_REDUCTION };
 
@@ -21,5 +20,17 @@ struct request {
   uint8_t hits, link_sectors, dram_reads, dram_writes;
   uint32_t slice_ticks; /* of the atomic unit if it used that, or else of the data banks */
 };
+
+/* Ports move flits of 32 B. A write's address travels beside its data, unless it has a byte mask.
+ */
+static inline unsigned request_flits(const struct request *request) {
+  if (request->kind == REQUEST_READ) return 1;
+  return count_bits(request->sectors) + (request->sectors != sectors_covered(request->words));
+}
+
+static inline unsigned reply_flits(const struct request *request) {
+  bool has_data = request->kind == REQUEST_READ || request->kind == REQUEST_ATOMIC;
+  return has_data ? count_bits(request->sectors) : 0;
+}
 
 #endif

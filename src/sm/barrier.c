@@ -6,6 +6,7 @@ static void open_barrier(struct sm *sm, struct seat *seat, unsigned number) {
   struct barrier *barrier = &seat->barriers[number];
   uint64_t release = max_u64(barrier->release, sm->now + 1);
   *barrier = (struct barrier){0};
+  port_book(&sm->lsu.data, sm->now, sm->config->sm.barrier_wavefronts * sm->lsu.wavefront_ticks);
   seat->barriers_in_use &= ~(uint32_t)bit(number);
 
   /* Resolving a warp can end it and open further barriers, so all are released first. */
