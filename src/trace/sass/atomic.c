@@ -3,6 +3,7 @@
 #include "trace/sass/access.h"
 #include "trace/sass/convergence.h"
 #include "trace/sass/decoder.h"
+#include "trace/sass/queue.h"
 #include "trace/sass/reals.h"
 
 #define ATOMIC_NAMES "ADD MIN MAX INC DEC AND OR XOR EXCH CAS CAST ARRIVE POPC"
@@ -117,6 +118,22 @@ static EXECUTOR(update) {
   }
   if (trying != mask) write_scalar(warp, op, 0, mask & ~trying);
   write_predicate(warp, op, 0, supported, mask);
+}
+
+bool reads_global_counter(const struct operation *op) {
+  return op->execute == update && op->space != SPACE_SHARED && op->result != DISCARD_ROW &&
+         op->type < TYPE_F16 && (op->mode == ADD || op->mode == INC || op->mode == DEC);
+}
+
+EXECUTOR(take_item) {
+  warp->wants_item = mask && !warp->wants_item;
+  if (!warp->wants_item) {
+    update(warp, op, mask);
+    return;
+  }
+  warp->machine->queueing_warps |= 1U << warp->index;
+  warp->next--;
+  warp->running = false;
 }
 
 static enum type take_atomic_type(struct decoder *decoder) {

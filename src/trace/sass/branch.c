@@ -1,6 +1,7 @@
 /* Branches, calls, exits, and the instructions that bring lanes together again. */
 #include "trace/sass/convergence.h"
 #include "trace/sass/decoder.h"
+#include "trace/sass/queue.h"
 #include "trace/sass/system.h"
 
 #include <inttypes.h>
@@ -41,6 +42,10 @@ static EXECUTOR(branch_as_one) {
   uint32_t members = first_value(warp, op, 0, warp->active) & warp->live;
   bool conditions[] = {lanes && lanes != members, lanes == members, lanes == warp->active, lanes};
   jump(warp, op, conditions[op->mode] ? warp->active : 0, mask);
+}
+
+bool is_direct_jump(const struct operation *op) {
+  return op->execute == branch || op->execute == branch_as_one;
 }
 
 static void read_target(struct decoder *decoder) {
@@ -118,6 +123,8 @@ static void decode_indirect(struct decoder *decoder) {
   if (*peek_operand(decoder) || !has_register) read_operands(decoder, "l");
   if (decoder->name[0] == 'B') op->base += decoder->address + INSTRUCTION_BYTES;
   if (!has_register && op->numbers[0] != decoder->program->count) op->execute = branch;
+  if (op->execute == branch && op->guard.index == TRUE_PREDICATE) /* others only leave loops */
+    decoder->program->first_function = min_u32(decoder->program->first_function, op->numbers[0]);
   decoder->has_label &= !has_register;
   decoder->instruction->is_indirect = has_register;
 }

@@ -1,12 +1,17 @@
-/* Runs the blocks of a launch, one at a time. The warps of a block take turns, so that one may wait
- * for another in a loop. */
+/* Runs the blocks of a launch in waves, and hands them out in order. A wave is one block, unless
+ * the kernel has a work queue. The warps of a block take turns, so that one may wait for another in
+ * a loop. */
+#include "base/heap.h"
 #include "trace/sass/convergence.h"
 #include "trace/sass/decoder.h"
 
 enum {
   TURN_WORDS = 1 << 13,
+  PATIENT_ROUNDS = 8,
+  WORDS_PER_MEBIBYTE = 1 << 18,
   MAX_BLOCK_MEBIBYTES = 512,
-  MAX_BLOCK_WORDS = MAX_BLOCK_MEBIBYTES << 18,
+  MAX_WAVE_MEBIBYTES = 4096, /* of steps, and again of shared memory and stacks */
+  MAX_WAVE_WARPS = 132 * 64, /* what an H100 holds */
   MAX_SHARED_BYTES = 16 << 20
 };
 
@@ -17,8 +22,10 @@ struct execution {
   uint32_t dynamic_shared_bytes;
   uint64_t next_block;
   uint64_t first_block_words, later_words;
-  uint8_t *bank; /* this launch's constant bank 0 */
-  struct machine *machine;
+  uint8_t *bank;                   /* this launch's constant bank 0 */
+  LIST(struct machine *) machines; /* one for each block of a wave */
+  size_t wave_words;
+  struct heap queue; /* the warps that want an item: see join_queue() */
 };
 
 struct execution *execution_create(struct module *module, const struct entry *entry,
@@ -72,18 +79,8 @@ static void create_warp(struct machine *machine, uint32_t index) {
   }
 }
 
-static bool create_machine(struct execution *execution, struct simt_error *error) {
+static struct machine *create_machine(struct execution *execution, uint32_t warp_count) {
   struct kernel *kernel = execution->kernel;
-  uint64_t plane = (uint64_t)kernel->block[0] * kernel->block[1];
-  if (min_u64(plane, UINT32_MAX) * kernel->block[2] > MAX_BLOCK_WARPS * LANES ||
-      kernel->shared_bytes > MAX_SHARED_BYTES) {
-    fail_at(error, kernel->launch_file, kernel->launch_line,
-            "CUDA code is executed with at most %d threads and %d MiB of shared memory in a block",
-            MAX_BLOCK_WARPS * LANES, MAX_SHARED_BYTES >> 20);
-    error->status = SIMT_REFUSED;
-    return false;
-  }
-  uint32_t warp_count = (uint32_t)divide_up(dimensions_product(kernel->block), LANES);
   struct machine *machine = allocate_aligned(1, sizeof *machine + warp_count * sizeof(struct warp));
   *machine = (struct machine){.module = execution->module,
                               .program = execution->program,
@@ -98,25 +95,56 @@ static bool create_machine(struct execution *execution, struct simt_error *error
   machine->shared = allocate(machine->shared_end - machine->shared_start, 1);
   for (uint32_t i = 0; i < warp_count; i++) create_warp(machine, i);
   write_driver_constants(machine, execution->dynamic_shared_bytes, execution->bank);
-  execution->machine = machine;
+  return machine;
+}
+
+static uint64_t wave_blocks(const struct execution *execution, uint32_t warp_count) {
+  const struct kernel *kernel = execution->kernel;
+  if (!execution->program->has_work_queue) return 1;
+  uint64_t bytes = kernel->shared_bytes + (uint64_t)warp_count * LANES * (kernel->local_bytes + 1);
+  return min_u64(min_u64(dimensions_product(kernel->grid), MAX_WAVE_WARPS / warp_count),
+                 ((uint64_t)MAX_WAVE_MEBIBYTES << 20) / bytes);
+}
+
+static bool create_machines(struct execution *execution, struct simt_error *error) {
+  const struct kernel *kernel = execution->kernel;
+  uint64_t plane = (uint64_t)kernel->block[0] * kernel->block[1];
+  if (min_u64(plane, UINT32_MAX) * kernel->block[2] > MAX_BLOCK_WARPS * LANES ||
+      kernel->shared_bytes > MAX_SHARED_BYTES) {
+    fail_at(error, kernel->launch_file, kernel->launch_line,
+            "CUDA code is executed with at most %d threads and %d MiB of shared memory in a block",
+            MAX_BLOCK_WARPS * LANES, MAX_SHARED_BYTES >> 20);
+    error->status = SIMT_REFUSED;
+    return false;
+  }
+  uint32_t warp_count = (uint32_t)divide_up(dimensions_product(kernel->block), LANES);
+  do LIST_APPEND(execution->machines, create_machine(execution, warp_count));
+  while (execution->machines.count < wave_blocks(execution, warp_count));
   return true;
 }
 
-static void destroy_machine(struct execution *execution) {
-  struct machine *machine = execution->machine;
-  if (!machine) return;
+static void release_steps(struct machine *machine) {
   for (uint32_t i = 0; i < machine->warp_count; i++) {
     free(machine->warps[i].steps.words.items);
-    free(machine->warps[i].local);
+    machine->warps[i].steps = (struct steps){0};
   }
-  free(machine->shared);
-  free(machine);
-  execution->machine = NULL;
+}
+
+static void destroy_machines(struct execution *execution) {
+  while (execution->machines.count) {
+    struct machine *machine = execution->machines.items[--execution->machines.count];
+    release_steps(machine);
+    for (uint32_t i = 0; i < machine->warp_count; i++) free(machine->warps[i].local);
+    free(machine->shared);
+    free(machine);
+  }
 }
 
 void execution_destroy(struct execution *execution) {
   if (!execution) return;
-  destroy_machine(execution);
+  destroy_machines(execution);
+  free(execution->machines.items);
+  free(execution->queue.keys.items);
   free(execution->bank);
   free(execution);
 }
@@ -127,6 +155,7 @@ static void start_block(struct machine *machine, uint64_t index) {
   for (unsigned axis = 0; axis < 3; index /= kernel->grid[axis++])
     machine->block_index[axis] = (uint32_t)(index % kernel->grid[axis]);
   machine->live_warps = (uint32_t)low_bits(machine->warp_count);
+  machine->words = 0;
   memset(machine->barriers, 0, sizeof machine->barriers);
   uint32_t threads = (uint32_t)dimensions_product(kernel->block);
   for (uint32_t i = 0; i < machine->warp_count; i++) {
@@ -162,6 +191,7 @@ static bool is_global_atomic(const struct instruction *instruction) {
 
 /* Whether the warp's loop reads global memory in the way that waiting loops do. */
 static bool polls_global_memory(const struct warp *warp) {
+  if (!warp->last_jump) return false;
   for (uint32_t i = warp->last_jump->numbers[0]; i < warp->last_jump->index; i++) {
     const struct instruction *instruction = &warp->machine->program->instructions[i];
     if (is_global_atomic(instruction) ||
@@ -171,40 +201,93 @@ static bool polls_global_memory(const struct warp *warp) {
   return false;
 }
 
-static void report_runaway(struct warp *warp) {
+static void check_for_runaway(const struct execution *execution, struct warp *warp) {
+  bool is_block = warp->machine->words > (size_t)MAX_BLOCK_MEBIBYTES * WORDS_PER_MEBIBYTE;
+  bool is_wave = execution->wave_words > (size_t)MAX_WAVE_MEBIBYTES * WORDS_PER_MEBIBYTE;
+  if (!(is_block || is_wave) || !warp->live || !warp->last_jump) return;
   const char *cause =
-      polls_global_memory(warp)
+      !is_block ? "check the loop's bounds, or put fewer items in the queue"
+      : polls_global_memory(warp)
           ? "it polls global memory, and a wait for a later block or kernel (a grid "
             "barrier) cannot be simulated, since blocks are executed in order"
           : "check the loop's bounds, or spread the work over more blocks";
   fault(warp, warp->last_jump, lowest_bit(warp->active),
-        "runaway loop: the block's trace has passed %d MiB; %s", MAX_BLOCK_MEBIBYTES, cause);
+        "runaway loop: the %s trace has passed %d MiB; %s", is_block ? "block's" : "work queue's",
+        is_block ? MAX_BLOCK_MEBIBYTES : MAX_WAVE_MEBIBYTES, cause);
 }
 
-/* Returns the words of steps. */
-static size_t run_block(struct machine *machine) {
-  size_t words = 0;
-  while (machine->live_warps && !machine->failed) {
-    uint32_t runnable = machine->live_warps & ~machine->waiting_warps;
-    if (!runnable) report_stuck_barrier(machine);
+/* The next item goes to the warp that has done the least, counted in words of steps, so accesses
+ * weigh more than arithmetic. One that waits for the rest of its block shares in their work. Ties
+ * go round the blocks. */
+static void join_queue(struct execution *execution, size_t place, const struct warp *warp) {
+  const struct machine *machine = warp->machine;
+  uint64_t work = max_u64(warp->steps.words.count, machine->words / machine->warp_count);
+  heap_push(&execution->queue, (work * MAX_BLOCK_WARPS + warp->index) * MAX_WAVE_WARPS + place);
+}
+
+static uint32_t runnable_warps(const struct machine *machine) {
+  return machine->live_warps & ~machine->waiting_warps & ~machine->queueing_warps;
+}
+
+/* Warps that go on for many rounds may be polling shared memory for one that wants an item. Those
+ * that poll global memory are not interrupted: they may hold a lock, or be at a grid barrier. */
+static bool gives_way(const struct machine *machine, uint64_t round) {
+  if (!machine->queueing_warps) return false;
+  FOR_EACH_BIT (index, runnable_warps(machine))
+    if (round < PATIENT_ROUNDS || polls_global_memory(&machine->warps[index])) return false;
+  return true;
+}
+
+/* Runs a block of the wave until it ends, or must wait for an item. Returns false on a fault. */
+static bool run_block(struct execution *execution, size_t place) {
+  struct machine *machine = execution->machines.items[place];
+  for (uint64_t round = 0; machine->live_warps && !gives_way(machine, round); round++) {
+    uint32_t runnable = runnable_warps(machine);
+    if (!runnable) {
+      report_stuck_barrier(machine);
+      return false;
+    }
     FOR_EACH_BIT (index, runnable) {
       struct warp *warp = &machine->warps[index];
       size_t before = warp->steps.words.count;
       run_turn(warp);
-      words += warp->steps.words.count - before;
-      if (words > MAX_BLOCK_WORDS && warp->live && warp->last_jump) report_runaway(warp);
-      if (machine->failed) break;
+      machine->words += warp->steps.words.count - before;
+      execution->wave_words += warp->steps.words.count - before;
+      check_for_runaway(execution, warp);
+      if (machine->failed) return false;
+      if (warp->wants_item) join_queue(execution, place, warp);
     }
   }
-  return words;
+  return true;
+}
+
+static bool run_wave(struct execution *execution, struct simt_error *error) {
+  /* Launches of one kernel in different streams share its operations, which point at this. */
+  struct bank *bank = &execution->program->banks[0];
+  memcpy(bank->bytes, execution->bank, bank->size);
+  execution->wave_words = 0;
+  struct machine **machines = execution->machines.items;
+  uint64_t blocks_left = dimensions_product(execution->kernel->grid) - execution->next_block;
+  for (size_t place = 0; place < min_u64(execution->machines.count, blocks_left); place++) {
+    machines[place]->error = error;
+    start_block(machines[place], execution->next_block + place);
+    if (!run_block(execution, place)) return false;
+  }
+  while (execution->queue.keys.count) {
+    uint64_t key = heap_pop(&execution->queue);
+    size_t place = key % MAX_WAVE_WARPS;
+    machines[place]->queueing_warps &= ~(1U << key / MAX_WAVE_WARPS % MAX_BLOCK_WARPS);
+    if (!run_block(execution, place)) return false;
+  }
+  return true;
 }
 
 static void destroy_block(struct block *block) { free(block); }
 
 /* One allocation of the exact size, since thousands of blocks may be resident. */
-static struct block *copy_block(const struct machine *machine, uint64_t index, size_t words) {
+static struct block *copy_block(const struct machine *machine, uint64_t index) {
   size_t head = sizeof(struct block) + machine->warp_count * sizeof(struct steps);
-  struct block *block = reallocate(NULL, 1, head + words * sizeof(uint32_t));
+  struct block *block = reallocate(NULL, 1, head + machine->words * sizeof(uint32_t));
   *block = (struct block){index, machine->warp_count, (struct steps *)(block + 1),
                           .destroy = destroy_block};
   uint32_t *next = (uint32_t *)(block->warps + block->warp_count);
@@ -217,35 +300,34 @@ static struct block *copy_block(const struct machine *machine, uint64_t index, s
   return block;
 }
 
-/* Blocks that take their work from a counter would share it on a GPU. Here the first takes all. */
-static void warn_of_work_queue(const struct execution *execution) {
-  if (execution->next_block < 4 || execution->first_block_words < execution->later_words) return;
+/* Blocks may claim work in ways that find_work_queue() does not know. Then the first takes all. */
+static void warn_of_unknown_queue(const struct execution *execution) {
+  if (execution->machines.count != 1 || execution->next_block < 4 ||
+      execution->first_block_words < execution->later_words)
+    return;
   const struct program *program = execution->program;
   for (uint32_t i = 0; i < program->count; i++)
     if (is_global_atomic(&program->instructions[i]) && program->operations[i].result != DISCARD_ROW)
-      warn_once(execution->machine,
-                "the first block did most of the work. If blocks take it from a queue, the time is "
-                "too long: they are executed in order, so give each block a fixed share");
+      warn_once(execution->machines.items[0],
+                "the first block did most of the work. If blocks compete for it, the time is too "
+                "long: take items with atomicAdd, or give each block a fixed share");
 }
 
 bool execution_next_block(struct execution *execution, struct block **block,
                           struct simt_error *error) {
   *block = NULL;
   if (execution->next_block == dimensions_product(execution->kernel->grid)) {
-    if (execution->machine) warn_of_work_queue(execution);
-    destroy_machine(execution);
+    warn_of_unknown_queue(execution);
+    destroy_machines(execution);
     return true;
   }
-  if (!execution->machine && !create_machine(execution, error)) return false;
-  struct machine *machine = execution->machine;
-  machine->error = error;
-  /* Launches of one kernel in different streams share its operations, which point at this. */
-  struct bank *bank = &execution->program->banks[0];
-  memcpy(bank->bytes, execution->bank, bank->size);
-  start_block(machine, execution->next_block);
-  size_t words = run_block(machine);
-  if (machine->failed) return false;
-  *(execution->next_block ? &execution->later_words : &execution->first_block_words) += words;
-  *block = copy_block(machine, execution->next_block++, words);
+  if (!execution->machines.count && !create_machines(execution, error)) return false;
+  size_t place = execution->next_block % execution->machines.count;
+  if (place == 0 && !run_wave(execution, error)) return false;
+  struct machine *machine = execution->machines.items[place];
+  *(execution->next_block ? &execution->later_words : &execution->first_block_words) +=
+      machine->words;
+  *block = copy_block(machine, execution->next_block++);
+  if (execution->machines.count > 1) release_steps(machine); /* not to hold a wave's twice */
   return true;
 }

@@ -42,6 +42,7 @@ struct warp {
   uint32_t active;                   /* the lanes that run now */
   uint32_t live;                     /* those that have not exited */
   bool running;                      /* false ends its turn */
+  bool wants_item;                   /* it has stopped before a work queue's atomic */
   size_t turn_end;                   /* in words of steps */
   const struct operation *last_jump; /* backward, if there has been one */
 
@@ -71,7 +72,9 @@ struct machine {
   uint32_t block_index[3];
   uint8_t *shared;
   uint32_t shared_start, shared_end; /* the bounds of the addresses in `shared` */
-  uint32_t live_warps, waiting_warps;
+  uint32_t live_warps;
+  uint32_t waiting_warps, queueing_warps; /* at a barrier, and for an item of work */
+  size_t words;                           /* of all its warps' steps */
   struct block_barrier barriers[BLOCK_BARRIERS];
   uint32_t warp_count;
   struct warp warps[];

@@ -25,8 +25,10 @@ struct program {
   struct instruction *instructions;
   struct operation *operations;
   uint32_t count, kernel_count; /* the kernel's own instructions come first */
+  uint32_t first_function;      /* where the code that is called begins */
   uint32_t local_bytes;         /* with room for recursion, if there may be any */
   bool uses_grid_workspace;     /* which only a cooperative launch has */
+  bool has_work_queue;
   LIST(char *) texts;
 };
 

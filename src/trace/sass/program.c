@@ -1,5 +1,6 @@
 /* Decodes a kernel, and after it the functions that have sections of their own. */
 #include "trace/sass/decoder.h"
+#include "trace/sass/queue.h"
 
 #include <stdio.h>
 
@@ -87,7 +88,7 @@ static bool has_dynamic_stack(const struct program *program) {
 void program_decode(struct program *program, const struct module *module) {
   const struct listing *listing = &module->listing;
   find_banks(program, listing);
-  program->kernel_count = (uint32_t)program->symbol->section->code.count;
+  program->first_function = program->kernel_count = (uint32_t)program->symbol->section->code.count;
   for (size_t i = 0; i < listing->sections.count; i++)
     if (is_in_program(program, listing->sections.items[i]))
       program->count += (uint32_t)listing->sections.items[i]->code.count;
@@ -104,6 +105,7 @@ void program_decode(struct program *program, const struct module *module) {
   }
   program->local_bytes = (uint32_t)round_up(program->entry.stack_bytes, 16) +
                          (has_dynamic_stack(program) ? RECURSION_BYTES : 0);
+  find_work_queue(program);
 }
 
 void program_free(struct program *program) {
