@@ -103,6 +103,15 @@ START_TEST(buffers_load_and_save) {
 }
 END_TEST
 
+START_TEST(a_symbol_is_saved_as_it_is_after_the_last_kernel) {
+  const char *path =
+      launch_file(X_AND_Y "symbols: {gain: {type: f32, save: gain.bin}}\nlaunches:\n"
+                          "- {" SMOOTH ", symbols: {gain: {type: u8, fill: [65, 66]}}}\n");
+  execute_launch_file(path, NULL);
+  ck_assert_str_eq(file_text(scratch_path("gain.bin")), "AB");
+}
+END_TEST
+
 START_TEST(a_compressed_file_reads_like_a_plain_one) {
   char packed[1024];
   struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(6);
@@ -213,5 +222,6 @@ END_TEST
 TEST_MAIN("launch", parameters_reach_sizes, structs_and_symbols_reach_the_kernel,
           loops_unroll_and_report_their_last_turn, streams_syncs_and_offsets_are_passed_on,
           host_writes_wait_for_their_launch, buffers_load_and_save,
+          a_symbol_is_saved_as_it_is_after_the_last_kernel,
           a_compressed_file_reads_like_a_plain_one, a_fault_saves_nothing,
           numbers_are_read_as_people_write_them, mistakes_are_named_with_their_line)

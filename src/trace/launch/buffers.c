@@ -7,9 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define ARRAY_KEYS                                                                                 \
-  "type", "count", "fill", "file", "start", "step", "modulo", "max", "range", "seed"
-
 enum fill { ZEROS, RAMP, RANDOM, NUMBERS, FROM_FILE };
 
 struct description {
@@ -121,7 +118,10 @@ static bool count_file(struct reader *reader, const struct description *descript
 
 /* Reads all but the elements. `room` is the size of the variable to fill, or 0 for a buffer. */
 static bool describe(struct reader *reader, uint64_t room, struct description *description) {
+  static const char *const keys[] = {"type",   "count", "fill",  "file", "start", "step",
+                                     "modulo", "max",   "range", "seed", "save",  NULL};
   const struct yaml_value *map = description->map;
+  if (!yaml_check_keys(map, keys, reader->error)) return false;
   const struct element_type *type = description->array.type = read_type(reader, map);
   int64_t count = 0;
   if (!type || !read_fill_kind(reader, description) || !check_fill_keys(reader, description) ||
@@ -225,8 +225,15 @@ static bool fill_array(struct reader *reader, const struct description *descript
   }
 }
 
-static bool prepare_to_save(struct reader *reader, const struct yaml_value *save,
-                            struct buffer *buffer) {
+/* Adds it to the plan, and opens the file that its map says to save it to, if any. */
+static bool keep_buffer(struct reader *reader, const struct yaml_value *map, struct buffer made) {
+  if (reader->plan->buffers.count == MAX_BUFFERS)
+    return READ_FAIL(reader, map, "there may be at most %d buffers", MAX_BUFFERS);
+  struct buffer *buffer = allocate(1, sizeof *buffer);
+  *buffer = made;
+  LIST_APPEND(reader->plan->buffers, buffer);
+  const struct yaml_value *save = yaml_find(map, "save");
+  if (!save) return true;
   const char *path = read_path(reader, save);
   if (!path) return false;
   for (size_t i = 0; i < reader->plan->buffers.count; i++) {
@@ -238,15 +245,11 @@ static bool prepare_to_save(struct reader *reader, const struct yaml_value *save
 }
 
 static bool add_buffer(struct reader *reader, const struct yaml_value *map, size_t position) {
-  static const char *const keys[] = {ARRAY_KEYS, "save", NULL};
   struct plan *plan = reader->plan;
   struct description description = {.map = map};
-  if (!yaml_check_keys(map, keys, reader->error) || !describe(reader, 0, &description))
-    return false;
+  if (!describe(reader, 0, &description)) return false;
   if (reader->loops > 0)
     return READ_FAIL(reader, map, "a buffer cannot be made inside 'repeat'; name it in 'buffers'");
-  if (plan->buffers.count == MAX_BUFFERS)
-    return READ_FAIL(reader, map, "there may be at most %d buffers", MAX_BUFFERS);
 
   uint64_t bytes = array_bytes(&description.array);
   char *label =
@@ -259,13 +262,8 @@ static bool add_buffer(struct reader *reader, const struct yaml_value *map, size
                      " bytes; all buffers together may take %" PRIu64 " GiB, if the host allows",
                      bytes, MAX_DEVICE_BYTES >> 30);
   description.array.elements = device_bytes(plan->device, address, bytes);
-
-  struct buffer *buffer = allocate(1, sizeof *buffer);
-  *buffer = (struct buffer){.name = map->key, .array = description.array, .address = address};
-  LIST_APPEND(plan->buffers, buffer);
-  const struct yaml_value *save = yaml_find(map, "save");
-  return fill_array(reader, &description, position) &&
-         (!save || prepare_to_save(reader, save, buffer));
+  struct buffer buffer = {.name = map->key, .array = description.array, .address = address};
+  return fill_array(reader, &description, position) && keep_buffer(reader, map, buffer);
 }
 
 const struct buffer *read_buffer(struct reader *reader, const struct yaml_value *map,
@@ -290,11 +288,11 @@ const struct buffer *find_buffer(struct reader *reader, const struct yaml_value 
 
 bool read_contents(struct reader *reader, const struct yaml_value *map, size_t position,
                    struct host_write *write) {
-  static const char *const keys[] = {ARRAY_KEYS, NULL};
   struct description description = {.map = map};
-  uint64_t room = write->size;
-  if (!yaml_check_keys(map, keys, reader->error) || !describe(reader, room, &description))
-    return false;
+  if (!describe(reader, write->size, &description)) return false;
+  struct buffer variable = {.array = description.array};
+  variable.array.elements = write->target;
+  if (yaml_find(map, "save") && !keep_buffer(reader, map, variable)) return false;
   write->size = array_bytes(&description.array);
   if (description.fill == ZEROS) return true;
   description.array.elements = write->bytes = allocate(write->size, 1);

@@ -8,7 +8,7 @@
 #include "trace/sass/sass.h"
 
 struct buffer {
-  const char *name; /* NULL if it is written in place, as an argument */
+  const char *name; /* NULL if it is written in place, as an argument or a symbol */
   struct array array;
   uint64_t address;
   struct output saved; /* all zero unless it is to be saved after the last kernel */
