@@ -12,6 +12,9 @@ static const char conflicts[] =
     FULL_GRID "shared 4096\nrepeat 8\nld.shared r0, [128 * lane]\nend\n";
 static const char scattered[] =
     FULL_GRID "for i in 4\nld.global r0, [1024 * (gid + i * threads)]\nend\n";
+static const char scattered_among_broadcasts[] =
+    FULL_GRID "for i in 4\nld.global r0, [1024 * (gid + i * threads)]\n"
+              "repeat 12\nld.global r1, [0]\nend\nend\n";
 static const char tiny_blocks[] = "kernel k\ngrid 20000\nfadd r0, r0, r0\n";
 
 /* Each warp waits for one load at a time. */
@@ -46,6 +49,7 @@ START_TEST(the_verdict_names_the_bottleneck) {
   ck_assert_str_eq(verdict_for("a100", SMALL_A100 " dram.bandwidth=50", FULL_GRID LOADS).bound,
                    "DRAM bandwidth");
   assert_contains(verdict_for("a100", SMALL_A100, scattered).text, "coalesce");
+  assert_contains(verdict_for("a100", SMALL_A100, scattered_among_broadcasts).text, "coalesce");
   assert_contains(verdict_for("a100", SMALL_A100, few_warps).text, "too few warps");
   assert_contains(verdict_for("a100", SMALL_A100, much_shared).text, "shared memory");
 }

@@ -5,6 +5,8 @@
 #include "report/metrics.h"
 #include "report/words.h"
 
+#include <math.h>
+
 /* Queues make the last quarter of a peak hard to reach. */
 #define NEAR_PEAK 0.72
 #define AT_PEAK 0.9
@@ -66,11 +68,30 @@ static bool has_bank_conflicts(const struct counters *counters) {
   return ratio(counters->shared.conflicts, counters->l1.wavefronts) > 0.3;
 }
 
+/* At most this share of the global sectors' bytes is used. It goes by instruction, so that one
+ * whose lanes share a word cannot make up for one that scatters them. */
+static double most_sector_use(const struct evidence *evidence) {
+  const struct kernel_result *kernel = evidence->kernel;
+  uint64_t used = 0, touched = 0;
+  for (uint32_t i = 0; i < kernel->kernel->instruction_count; i++) {
+    const struct instruction *instruction = &kernel->kernel->instructions[i];
+    if (instruction->class == OP_ATOMIC || instruction->class == OP_REDUCTION) continue;
+    uint64_t lanes =
+        kernel->instructions[i].stalls[STALL_SELECTED] * evidence->config->sm.warp_size;
+    uint64_t bytes = kernel->instructions[i].sectors * SECTOR_BYTES;
+    used += min_u64(lanes * instruction->width, bytes);
+    touched += bytes;
+  }
+  return touched ? ratio(used, touched) : 1;
+}
+
+/* Requests of a few lanes waste bytes too, but there is nothing to coalesce. */
 static bool is_scattered(const struct evidence *evidence) {
   const struct counters *counters = evidence->counters;
   uint64_t requests = counters->l1.load_requests + counters->l1.store_requests;
-  return evidence->rates.sector_efficiency < 0.5 &&
-         counters->l1.load_sectors + counters->l1.store_sectors > 4 * requests;
+  bool has_wide_requests = counters->l1.load_sectors + counters->l1.store_sectors > 4 * requests;
+  return most_sector_use(evidence) < 0.5 ||
+         (has_wide_requests && evidence->rates.sector_efficiency < 0.5);
 }
 
 static void advise_on_traffic(struct verdict *verdict, const struct evidence *evidence,
@@ -83,7 +104,7 @@ static void advise_on_traffic(struct verdict *verdict, const struct evidence *ev
         percent(local_share).text);
   else if (is_scattered(evidence))
     SAY(verdict, " Warps use only %s of the bytes in the sectors they touch: coalesce them.",
-        percent(evidence->rates.sector_efficiency).text);
+        percent(fmin(evidence->rates.sector_efficiency, most_sector_use(evidence))).text);
   else
     SAY(verdict, " %s", otherwise);
 }
