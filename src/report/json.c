@@ -16,7 +16,7 @@ json_t *json_of_text(const char *text) {
   return string;
 }
 
-static json_t *json_of_count(uint64_t count) { return json_integer((json_int_t)count); }
+json_t *json_of_count(uint64_t count) { return json_integer((json_int_t)count); }
 
 /* JSON has no NaN or infinity, and a buffer's sum may be either. */
 static json_t *json_of_real(double value) {

@@ -22,6 +22,8 @@ json_t *json_of_occupancy(const struct occupancy *occupancy);
 /* Every setting, the policy's too, by its key and as --set would take it. */
 json_t *json_of_settings(const struct config *config);
 
+json_t *json_of_count(uint64_t count);
+
 /* A string for users' text, which need not be UTF-8. */
 json_t *json_of_text(const char *text);
 

@@ -14,6 +14,7 @@ enum {
   DEFAULT_SPAN_LIMIT = 400000, /* under 100 MB */
   COUNTER_INTERVAL = 500,
   SAMPLES_BEFORE_DOUBLING = 512,
+  LINE_SIZE = 80 + 4 * MAX_DIGITS,
   /* Thread numbers, which also order the tracks. */
   FIRST_STREAM_THREAD = 10,
   FIRST_SLOT_THREAD = 1000000,
@@ -26,6 +27,9 @@ struct perfetto {
   struct watch watch;
   struct observer sampler;
   json_t *quoted; /* users' text to its JSON form */
+  struct quotation {
+    const char *text, *quoted;
+  } recent[256]; /* by the instruction's index, to save hashing its text */
 
   /* Each slot's last span, which may still grow; `until` is 0 if there is none. */
   struct warp_span pending[MAX_SCHEDULERS * SIMT_MAX_WARPS];
@@ -49,26 +53,35 @@ static const char *quoted(struct perfetto *perfetto, const char *text) {
 }
 
 static const char *quoted_instruction(struct perfetto *perfetto, uint32_t kernel, uint32_t index) {
-  return quoted(perfetto, watched_instruction(&perfetto->watch, kernel, index)->text);
+  const char *text = watched_instruction(&perfetto->watch, kernel, index)->text;
+  struct quotation *recent = &perfetto->recent[index % LENGTH(perfetto->recent)];
+  if (recent->text != text) *recent = (struct quotation){text, quoted(perfetto, text)};
+  return recent->quoted;
 }
 
-static void write_field(FILE *stream, const char *key, const char *value) {
+static inline void write_field(FILE *stream, const char *key, const char *value) {
   fputs_unlocked(key, stream);
   fputs_unlocked(value, stream);
+}
+
+/* An event's numbers are gathered in a line, since a call to stdio costs more than a field. */
+static inline char *put_field(char *at, const char *key, uint64_t value) {
+  return put_number(stpcpy(at, key), value);
+}
+
+/* Writes the line, then the key "name". */
+static void write_line(FILE *stream, const char *line, char *end) {
+  fwrite_unlocked(line, 1, (size_t)(stpcpy(end, ",\"name\":") - line), stream);
 }
 
 /* Writes a slice up to the colon after "name". */
 static void begin_slice(FILE *stream, uint32_t process, uint64_t thread, uint64_t from,
                         uint64_t until) {
-  fputs_unlocked(",\n{\"ph\":\"X\",\"pid\":", stream);
-  write_number(stream, process, ',');
-  fputs_unlocked("\"tid\":", stream);
-  write_number(stream, thread, ',');
-  fputs_unlocked("\"ts\":", stream);
-  write_number(stream, from, ',');
-  fputs_unlocked("\"dur\":", stream);
-  write_number(stream, until - from, ',');
-  fputs_unlocked("\"name\":", stream);
+  char line[LINE_SIZE];
+  char *end = put_field(line, ",\n{\"ph\":\"X\",\"pid\":", process);
+  end = put_field(end, ",\"tid\":", thread);
+  end = put_field(end, ",\"ts\":", from);
+  write_line(stream, line, put_field(end, ",\"dur\":", until - from));
 }
 
 /* Thread 0 stands for the process. Takes over `name`. */
@@ -148,14 +161,13 @@ static void on_memory(void *view, const struct warp_id *warp, uint32_t instructi
   const char *text = quoted_instruction(perfetto, warp->kernel, instruction);
   perfetto->accesses++;
   for (int is_end = 0; is_end < 2; is_end++) {
-    write_field(perfetto->stream, is_end ? ",\n{\"ph\":\"e" : ",\n{\"ph\":\"b",
-                "\",\"cat\":\"memory\",\"pid\":");
-    write_number(perfetto->stream, SM_PROCESS, ',');
-    write_field(perfetto->stream, "\"name\":", text);
-    fputs_unlocked(",\"id2\":{\"local\":", perfetto->stream);
-    write_number(perfetto->stream, perfetto->accesses, '}');
-    fputs_unlocked(",\"ts\":", perfetto->stream);
-    write_number(perfetto->stream, is_end ? done : issued, '}');
+    char line[LINE_SIZE];
+    char *end = stpcpy(line, ",\n{\"ph\":\"");
+    *end++ = is_end ? 'e' : 'b';
+    end = put_field(end, "\",\"cat\":\"memory\",\"pid\":", SM_PROCESS);
+    end = put_field(end, ",\"id2\":{\"local\":", perfetto->accesses);
+    write_line(perfetto->stream, line, put_field(end, "},\"ts\":", is_end ? done : issued));
+    write_field(perfetto->stream, text, "}");
   }
 }
 
@@ -223,7 +235,7 @@ static void write_kernels(struct perfetto *perfetto, const struct result *result
     uint64_t thread = (uint64_t)json_integer_value(json_object_get(threads, name));
     if (!thread) {
       thread = FIRST_STREAM_THREAD + json_object_size(threads);
-      json_object_set_new(threads, name, json_integer((json_int_t)thread));
+      json_object_set_new(threads, name, json_of_count(thread));
       name_track(perfetto, GPU_PROCESS, thread, copy_text(name));
     }
     begin_slice(perfetto->stream, GPU_PROCESS, thread, kernel->start_cycle, kernel->end_cycle);
