@@ -193,8 +193,8 @@ static void conclude(const struct inquiry *inquiry) {
   struct explanation *explanation = inquiry->explanation;
   const struct what_if *what_ifs = explanation->what_ifs.items, *best = what_ifs;
   /* No change to the kernel makes an SM hold more warps than it has slots for. */
-  bool is_full = kernel->occupancy.theoretical > 0.9,
-       is_short_of_warps = needs_larger_grid(inquiry);
+  bool is_full = kernel->occupancy.theoretical > 0.9;
+  bool is_short_of_warps = needs_larger_grid(inquiry);
   for (size_t i = 0; i < (is_full ? WHAT_IF_MORE_RESIDENT : WHAT_IF_PERFECT_L1); i++)
     if (what_ifs[i].speedup > best->speedup) best = &what_ifs[i];
 

@@ -44,18 +44,10 @@ static json_t *json_of_explanation(const struct explanation *explanation) {
                    "what_ifs", what_ifs);
 }
 
-static int longest_first(const void *left, const void *right) {
-  const struct kernel_result *a = *(const struct kernel_result *const *)left;
-  const struct kernel_result *b = *(const struct kernel_result *const *)right;
-  return a->cycles == b->cycles ? (a > b) - (a < b) : a->cycles < b->cycles ? 1 : -1;
-}
-
 /* A flag for each kernel. */
 static bool *kernels_with_code(const struct result *result) {
   size_t count = result->kernels.count;
-  const struct kernel_result **order = allocate(count, sizeof *order);
-  for (size_t i = 0; i < count; i++) order[i] = &result->kernels.items[i];
-  qsort(order, count, sizeof *order, longest_first);
+  const struct kernel_result **order = kernels_by_cycles(result);
   bool *with_code = allocate(count, sizeof *with_code);
   for (size_t i = 0; i < count && i < MAX_KERNELS_WITH_CODE; i++)
     with_code[order[i] - result->kernels.items] = true;

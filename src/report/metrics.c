@@ -57,11 +57,8 @@ struct metrics metrics_of(const struct config *config, const struct kernel_resul
   add_count(&metrics, "occupancy.warps_per_sm", kernel->occupancy.warps_per_sm);
   add_real(&metrics, "occupancy.theoretical", kernel->occupancy.theoretical);
   add_real(&metrics, "occupancy.achieved", rates.achieved_occupancy);
-  for (size_t i = 0; i < counter_count; i++) {
-    uint64_t value;
-    memcpy(&value, (const char *)&kernel->counters + counter_table[i].offset, sizeof value);
-    add_count(&metrics, counter_table[i].key, value);
-  }
+  for (size_t i = 0; i < counter_count; i++)
+    add_count(&metrics, counter_table[i].key, counter_value(&kernel->counters, i));
   add_count(&metrics, "l1.size_bytes", kernel->l1_bytes);
   add_real(&metrics, "l1.hit_rate", rates.l1_hit_rate);
   add_real(&metrics, "l1.sector_efficiency", rates.sector_efficiency);
@@ -72,6 +69,19 @@ struct metrics metrics_of(const struct config *config, const struct kernel_resul
   for (size_t i = 0; i < policy_counter_count(config->policy); i++)
     add(&metrics, "policy.", config->policy->counters[i], (double)kernel->counters.policy[i], true);
   return metrics;
+}
+
+static int longest_first(const void *left, const void *right) {
+  const struct kernel_result *a = *(const struct kernel_result *const *)left;
+  const struct kernel_result *b = *(const struct kernel_result *const *)right;
+  return a->cycles == b->cycles ? (a > b) - (a < b) : a->cycles < b->cycles ? 1 : -1;
+}
+
+const struct kernel_result **kernels_by_cycles(const struct result *result) {
+  const struct kernel_result **order = allocate(result->kernels.count, sizeof *order);
+  for (size_t i = 0; i < result->kernels.count; i++) order[i] = &result->kernels.items[i];
+  qsort(order, result->kernels.count, sizeof *order, longest_first);
+  return order;
 }
 
 static int compare_names(const void *left, const void *right) {

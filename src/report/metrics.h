@@ -39,6 +39,9 @@ struct metrics metrics_of(const struct config *config, const struct kernel_resul
  * the run had none. */
 struct kernel_result whole_run(const struct result *result);
 
+/* The launches, most cycles first. The caller frees the array. */
+const struct kernel_result **kernels_by_cycles(const struct result *result);
+
 /* The launches that share a name. */
 struct kernel_group {
   const struct kernel_result *longest;
@@ -54,6 +57,13 @@ const struct kernel_result *longest_kernel(const struct result *result);
 static inline struct block_shape shape_of(const struct kernel *kernel) {
   return (struct block_shape){dimensions_product(kernel->block), kernel->registers,
                               kernel->shared_bytes};
+}
+
+/* The value of an entry of counter_table. */
+static inline uint64_t counter_value(const struct counters *counters, size_t index) {
+  uint64_t value;
+  memcpy(&value, (const char *)counters + counter_table[index].offset, sizeof value);
+  return value;
 }
 
 /* 0 if the whole is. */

@@ -91,7 +91,7 @@ static uint64_t site_number(struct sites *sites, uint32_t kernel, uint32_t index
                           json_pack("[s# s i i]", &issue_symbols[instruction->class].letter, 1,
                                     text, instruction->line, instruction->source_line));
     free(text);
-    number = json_integer((json_int_t)json_array_size(sites->list));
+    number = json_of_count(json_array_size(sites->list));
     json_object_setn_new_nocheck(sites->numbers, key, sizeof instruction, number);
   }
   return (uint64_t)json_integer_value(number);

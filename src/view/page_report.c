@@ -117,7 +117,7 @@ static json_t *detail_of(const struct config *config, const struct kernel_result
   }
   json_t *detail = json_of_kernel(config, &shown, count <= *room);
   if (count <= *room) *room -= count;
-  json_object_set_new(detail, "instructions_reached", json_integer((json_int_t)reached.count));
+  json_object_set_new(detail, "instructions_reached", json_of_count(reached.count));
   json_object_set_new(detail, "curves", occupancy_curves(config, kernel->kernel));
   add_source_text(json_object_get(detail, "lines"), kernel->kernel->file);
   if (shown.instructions != kernel->instructions) free(shown.instructions);
@@ -125,32 +125,25 @@ static json_t *detail_of(const struct config *config, const struct kernel_result
   return detail;
 }
 
-static int compare_by_cycles(const void *left, const void *right) {
-  const struct kernel_result *a = *(const struct kernel_result *const *)left;
-  const struct kernel_result *b = *(const struct kernel_result *const *)right;
-  return a->cycles != b->cycles ? (a->cycles < b->cycles ? 1 : -1) : a < b ? -1 : 1;
+static void add_detail(json_t *details, const struct simulation *simulation,
+                       const struct kernel_result *kernel, size_t *room) {
+  json_t *detail = detail_of(simulation->config, kernel, room);
+  json_object_set_new(detail, "index", json_integer(kernel - simulation->result.kernels.items));
+  json_array_append_new(details, detail);
 }
 
 /* The chosen kernel, then the longest. */
 static json_t *details_of(const struct simulation *simulation, size_t chosen) {
-  const struct kernel_result *kernels = simulation->result.kernels.items;
-  size_t count = simulation->result.kernels.count;
-  LIST(const struct kernel_result *) order = {0};
-  if (chosen < count) LIST_APPEND(order, &kernels[chosen]);
-  size_t fixed = order.count;
-  for (size_t i = 0; i < count; i++)
-    if (i != chosen) LIST_APPEND(order, &kernels[i]);
-  if (order.items)
-    qsort(order.items + fixed, count - fixed, sizeof *order.items, compare_by_cycles);
-
+  const struct result *result = &simulation->result;
+  const struct kernel_result *first =
+      chosen < result->kernels.count ? &result->kernels.items[chosen] : NULL;
   json_t *details = json_array();
   size_t room = MAX_INSTRUCTIONS_SHOWN;
-  for (size_t i = 0; i < min_u64(order.count, MAX_DETAILED); i++) {
-    json_t *detail = detail_of(simulation->config, order.items[i], &room);
-    json_object_set_new(detail, "index", json_integer(order.items[i] - kernels));
-    json_array_append_new(details, detail);
-  }
-  free(order.items);
+  if (first) add_detail(details, simulation, first, &room);
+  const struct kernel_result **order = kernels_by_cycles(result);
+  for (size_t i = 0; i < result->kernels.count && json_array_size(details) < MAX_DETAILED; i++)
+    if (order[i] != first) add_detail(details, simulation, order[i], &room);
+  free(order);
   return details;
 }
 
@@ -187,8 +180,7 @@ static json_t *chip_of(const struct config *config) {
 json_t *page_report(const struct simulation *simulation, size_t chosen) {
   json_t *report = json_of_run(simulation);
   json_object_set_new(report, "chip", chip_of(simulation->config));
-  json_object_set_new(report, "kernel_count",
-                      json_integer((json_int_t)simulation->result.kernels.count));
+  json_object_set_new(report, "kernel_count", json_of_count(simulation->result.kernels.count));
   json_object_set_new(report, "launches", launches_of(simulation));
   json_object_set_new(report, "kernels", details_of(simulation, chosen));
   return report;

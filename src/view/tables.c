@@ -2,13 +2,8 @@
 
 #include "base/text.h"
 #include "policy/registry.h"
+#include "report/metrics.h"
 #include "view/numbers.h"
-
-static uint64_t counter_at(const struct counters *counters, size_t offset) {
-  uint64_t value;
-  memcpy(&value, (const char *)counters + offset, sizeof value);
-  return value;
-}
 
 static void write_interval(void *context, uint64_t cycle, const struct counters *total) {
   struct interval_table *table = context;
@@ -17,11 +12,9 @@ static void write_interval(void *context, uint64_t cycle, const struct counters 
   size_t left = counter_count + policy_counter_count(table->policy);
   write_number(table->stream, table->cycle, ',');
   write_number(table->stream, cycle, ',');
-  for (size_t i = 0; i < counter_count; i++) {
-    size_t offset = counter_table[i].offset;
-    write_number(table->stream, counter_at(total, offset) - counter_at(before, offset),
+  for (size_t i = 0; i < counter_count; i++)
+    write_number(table->stream, counter_value(total, i) - counter_value(before, i),
                  --left ? ',' : '\n');
-  }
   for (size_t i = 0; left; i++)
     write_number(table->stream, total->policy[i] - before->policy[i], --left ? ',' : '\n');
   table->cycle = cycle;

@@ -1,5 +1,4 @@
-/* What is passed by value, laid out as C does: numbers, pointers to buffers, and structs of both.
- */
+/* What is passed by value, laid out as in C: numbers, pointers to buffers and structs of both. */
 #include "trace/launch/reader.h"
 
 #include <inttypes.h>

@@ -6,6 +6,10 @@
 
 #include <inttypes.h>
 
+/* Stands for a mask that the instruction leaves out. */
+static const struct operand every_lane = {
+    .row = ZERO_ROW, .kind = OPERAND_MODIFIED, .flip = ALL_LANES};
+
 static inline void record_branch(struct warp *warp, const struct operation *op, uint32_t mask,
                                  bool diverges) {
   steps_append(&warp->steps, op->index | (diverges ? STEP_DIVERGES : 0), mask);
@@ -64,7 +68,7 @@ static void decode_branch(struct decoder *decoder) {
   if (op->mode <= IF_CONVERGED && decoder->next_operand + 1 < decoder->operand_count)
     read_operands(decoder, "i");
   else
-    op->sources[0] = (struct operand){.row = ZERO_ROW, .kind = OPERAND_MODIFIED, .flip = ALL_LANES};
+    op->sources[0] = every_lane;
   read_target(decoder);
 }
 
@@ -151,8 +155,8 @@ static EXECUTOR(exit_lanes) {
 /* ---- Convergence ---- */
 
 static EXECUTOR(set_barrier) {
-  write_scalar(warp, op, mask & predicate_source(warp, op, 0),
-               mask & predicate_source(warp, op, 0));
+  mask &= predicate_source(warp, op, 0);
+  write_scalar(warp, op, mask, mask);
 }
 
 static void decode_set_barrier(struct decoder *decoder) {
@@ -206,7 +210,7 @@ static EXECUTOR(synchronise) {
 static void decode_synchronise(struct decoder *decoder) {
   struct operation *op = decoder->op;
   if (take_modifier(decoder, "ALL"))
-    op->sources[0] = (struct operand){.row = ZERO_ROW, .kind = OPERAND_MODIFIED, .flip = ALL_LANES};
+    op->sources[0] = every_lane;
   else
     read_operands(decoder, "b");
   if (has_flag(op, FLAG_COLLECTIVE)) read_target(decoder);

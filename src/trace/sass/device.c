@@ -47,10 +47,9 @@ void device_destroy(struct device *device) {
 uint64_t device_allocate(struct device *device, uint64_t bytes, const char *name) {
   uint8_t *contents = bytes <= MAX_DEVICE_BYTES - device->used_bytes ? take_contents(bytes) : NULL;
   if (!contents) return 0;
-  uint64_t address =
-      round_up(device->next_address, bytes < LARGE_BUFFER ? SMALL_ALIGNMENT : HUGE_PAGE);
-  device->next_address =
-      round_up(address + bytes + GUARD_BYTES, bytes < LARGE_BUFFER ? SMALL_ALIGNMENT : HUGE_PAGE);
+  uint64_t alignment = bytes < LARGE_BUFFER ? SMALL_ALIGNMENT : HUGE_PAGE;
+  uint64_t address = round_up(device->next_address, alignment);
+  device->next_address = round_up(address + bytes + GUARD_BYTES, alignment);
   device->used_bytes += bytes;
   LIST_APPEND(device->allocations, (struct allocation){address, bytes, contents, copy_text(name)});
   return address;

@@ -8,7 +8,6 @@
 #include <string.h>
 
 enum { MAX_CODE_LINES = 1 << 22, MAX_DATA_BYTES = 1 << 30 };
-#define HOW_TO_LIST "make the listing with `nvdisasm -hex FILE.cubin`"
 
 /* A value in a data section that names symbols, which may be defined further on. */
 struct relocation {

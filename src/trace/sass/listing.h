@@ -6,6 +6,8 @@
 #include "base/memory.h"
 #include "trace/sass/device.h"
 
+#define HOW_TO_LIST "make the listing with `nvdisasm -hex FILE.cubin`"
+
 enum { INSTRUCTION_BYTES = 16, BANK_BYTES = 1 << 16, BANKS = 18 };
 
 /* Every kernel's code has the same address, since only one is run at a time. Functions with a

@@ -137,8 +137,7 @@ static bool check_architecture(const struct listing *listing, struct simt_error 
   for (size_t i = 0; i < LENGTH(known); i++)
     if (known[i] == listing->architecture) return true;
   if (listing->architecture == 0)
-    return fail_at(error, listing->name, 0,
-                   "no .target line: make the listing with `nvdisasm -hex FILE.cubin`");
+    return fail_at(error, listing->name, 0, "no .target line: " HOW_TO_LIST);
   return fail_at(error, listing->name, 0,
                  "code for sm_%u cannot be executed: compile for sm_75, 80, 86, 89 or 90",
                  listing->architecture);

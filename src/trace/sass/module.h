@@ -36,8 +36,8 @@ struct module {
   struct listing listing;
   struct device *device;
   LIST(struct program) programs;
-  struct heap *heap; /* NULL until a kernel calls malloc() */
-  locale_t c_locale; /* a program that embeds the library may use decimal commas */
+  struct device_heap *heap; /* NULL until a kernel calls malloc() */
+  locale_t c_locale;        /* a program that embeds the library may use decimal commas */
 };
 
 /* Hopper's listings count the system's kibibyte of shared memory, which comes before the kernel's

@@ -9,11 +9,11 @@ struct flow {
   uint64_t branches;
 };
 
-/* From the first to the last instruction of the loops that hold a counting atomic. */
 struct span {
   uint32_t first, end;
 };
 
+/* From the first to the last instruction of the loops that hold a counting atomic. */
 static struct span counting_loops(const struct program *program) {
   struct span loops = {program->count, 0};
   uint32_t after_atomic = 0;
@@ -32,8 +32,7 @@ static uint64_t atomics_in(const struct flow *flow, struct register_range range)
   return atomics;
 }
 
-/* A register keeps what it has held on any path. The few predicates are reused too often for that.
- */
+/* A register keeps what it has held on any path. Predicates are reused too often for that. */
 static void follow(struct flow *flow, const struct instruction *instruction,
                    const struct operation *op) {
   uint64_t atomics = 0;
@@ -60,7 +59,7 @@ static uint64_t steering_atomics(const struct program *program, struct span loop
   return flow.branches;
 }
 
-/* An atomic in a function is taken for a queue's unseen. So are those around a queue's loop, since
+/* An atomic in a called function counts without proof. So do those outside a queue's loop, since
  * the compiler moves the first trip's in front of it. */
 void find_work_queue(struct program *program) {
   struct span loops = counting_loops(program);

@@ -8,7 +8,7 @@
 enum { FIRST_ARGUMENT = 4, HEAP_BYTES = 8 << 20, GRANULE = 16, GRANULES = HEAP_BYTES / GRANULE };
 
 /* CUDA's default heap. A piece is a power of two of granules, and is reused for its size alone. */
-struct heap {
+struct device_heap {
   uint64_t address;
   uint32_t used;
   uint32_t first_free[32], next_free[GRANULES]; /* a granule plus 1, or 0 at the list's end */
@@ -31,7 +31,7 @@ static uint64_t heap_allocate(struct module *module, uint64_t bytes) {
     module->heap = allocate(1, sizeof *module->heap);
     module->heap->address = device_allocate(module->device, HEAP_BYTES, "the heap");
   }
-  struct heap *heap = module->heap;
+  struct device_heap *heap = module->heap;
   if (bytes > HEAP_BYTES || !heap->address) return 0;
   unsigned size_class = bytes <= GRANULE ? 0 : highest_bit((bytes - 1) / GRANULE) + 1;
   uint32_t granule = heap->first_free[size_class] - 1;
@@ -46,7 +46,7 @@ static uint64_t heap_allocate(struct module *module, uint64_t bytes) {
   return heap->address + (uint64_t)granule * GRANULE;
 }
 
-static bool heap_release(struct heap *heap, uint64_t address) {
+static bool heap_release(struct device_heap *heap, uint64_t address) {
   if (address == 0) return true;
   if (!heap || address - heap->address >= HEAP_BYTES || address % GRANULE) return false;
   uint32_t granule = (uint32_t)(address - heap->address) / GRANULE;
