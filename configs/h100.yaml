@@ -56,6 +56,7 @@ dram:
   write_delay: 220        # dram-copy128-*
   buses: 4                # dram-read128-*: fitted to how latency rises with load
   activate_interval: 4.8  # scatter-read-128m-4b
+  write_recovery: 1.8     # scatter-write-128m-*
   row_cycle: 90           # estimate: 45 ns
   row_hold: 40            # estimate
   refresh_interval: 3900  # clock readings: 11% of single reads are late,

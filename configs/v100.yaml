@@ -106,6 +106,7 @@ dram:
   buses: 2
   banks: 32
   activate_interval: 3.4
+  write_recovery: 1.1
   row_cycle: 64
   row_hold: 28
   refresh_interval: 2800

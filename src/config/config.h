@@ -132,7 +132,7 @@ struct config {
 
   struct {
     double bandwidth; /* GB/s */
-    double efficiency, turnaround, activate_interval;
+    double efficiency, turnaround, activate_interval, write_recovery;
     uint32_t buses, banks, row_hold, row_cycle, refresh_interval, refresh_cycles, write_delay;
     uint32_t latency, fetch_size;
   } dram;

@@ -11,44 +11,48 @@ void dram_init(struct dram_channel *channel, const struct config *config, uint32
       .sector_ticks =
           ticks(dram_sector_cycles(config) * config->dram.buses / config->dram.efficiency),
       .turnaround_ticks = ticks(config->dram.turnaround * config->dram.buses),
-      .activate_ticks = ticks(config->dram.activate_interval),
-      .refresh_phase = hash_to_range(scramble(index), config->dram.refresh_interval)};
+      .activate_ticks = {ticks(config->dram.activate_interval),
+                         ticks(config->dram.activate_interval + config->dram.write_recovery)},
+      .phase = hash_to_range(scramble(index), config->dram.refresh_interval)};
 }
 
-/* The banks take turns to refresh, evenly spaced. */
-static uint64_t after_refresh(const struct dram_channel *channel, const struct config *config,
-                              uint64_t turn, uint64_t cycle) {
+/* Returns when the row is open. */
+static uint64_t open_row(struct dram_channel *channel, const struct config *config, uint64_t cycle,
+                         uint64_t row, bool is_write) {
+  uint32_t index = hash_to_range(scramble(row), config->dram.banks);
+  struct dram_bank *bank = &channel->banks[is_write][index];
+  if (bank->row != row + 1 || cycle > bank->opened + config->dram.row_hold) {
+    uint64_t activate = port_book(&channel->activates, cycle, channel->activate_ticks[is_write]);
+    bank->opened = bank->row ? max_u64(activate, bank->opened + config->dram.row_cycle) : activate;
+    bank->row = row + 1;
+  }
+  return max_u64(cycle, bank->opened);
+}
+
+/* Banks refresh in turn, and the channels in step: neighbouring addresses are late together. */
+static uint64_t after_refresh(const struct config *config, uint64_t cycle, uint64_t span_hash) {
+  if (config->dram.refresh_cycles == 0) return cycle;
   uint32_t interval = config->dram.refresh_interval;
-  uint64_t since = (cycle + channel->refresh_phase + turn) % interval;
-  return since < config->dram.refresh_cycles ? cycle + config->dram.refresh_cycles - since : cycle;
+  uint64_t refreshing_for = (cycle + (uint32_t)span_hash) % interval;
+  return cycle + config->dram.refresh_cycles - min_u64(refreshing_for, config->dram.refresh_cycles);
 }
 
 uint64_t dram_transfer(struct dram_channel *channel, const struct config *config, uint64_t cycle,
                        uint64_t line, unsigned sectors, bool is_write) {
-  uint64_t row =
-      line * LINE_BYTES >> lowest_bit((uint64_t)config->l2.interleave * config->l2.rounds);
-  uint32_t index = hash_to_range(scramble(row), config->dram.banks);
-  row = 2 * row + is_write + 1; /* writes are put off for too long to find a read's row open */
-  struct dram_bank *bank = &channel->banks[index];
-  if (bank->row != row || cycle > bank->opened + config->dram.row_hold) {
-    uint64_t activate = port_book(&channel->activates, cycle, channel->activate_ticks);
-    bank->opened = bank->row ? max_u64(activate, bank->opened + config->dram.row_cycle) : activate;
-    bank->row = row;
-  }
-  uint64_t start = max_u64(cycle, bank->opened);
-  if (config->dram.refresh_cycles)
-    start =
-        after_refresh(channel, config,
-                      (uint64_t)index * config->dram.refresh_interval / config->dram.banks, start);
+  uint64_t row = line * LINE_BYTES >> lowest_bit(config->l2.interleave);
+  uint64_t span_hash = scramble(row >> lowest_bit(config->l2.rounds));
+  uint64_t start =
+      after_refresh(config, open_row(channel, config, cycle, row, is_write), span_hash >> 8);
 
   bool meets_writes = !is_write && cycle < channel->writing_until;
   uint64_t cost = max_u32(sectors, config->dram.fetch_size / SECTOR_BYTES) *
                   (channel->sector_ticks + (meets_writes ? channel->turnaround_ticks : 0));
-  start += port_book(&channel->buses[index % config->dram.buses], cycle, cost) - cycle;
+  uint32_t bus = hash_to_range(span_hash, config->dram.buses);
+  start += port_book(&channel->buses[bus], cycle, cost) - cycle;
+
   /* Reads and writes have the bus in turns, and a read may come at any point of the writes' turn.
    */
   uint32_t turn = 2 * config->dram.write_delay;
   if (is_write) channel->writing_until = cycle + turn;
-  if (!meets_writes) return start;
-  return start + turn - 1 - (cycle + channel->refresh_phase) % turn;
+  return meets_writes ? start + turn - 1 - (cycle + channel->phase) % turn : start;
 }

@@ -8,14 +8,15 @@
 
 struct dram_channel {
   struct port buses[MAX_DRAM_BUSES], activates;
-  uint64_t sector_ticks, turnaround_ticks, activate_ticks;
+  uint64_t sector_ticks, turnaround_ticks, activate_ticks[2];
 
   uint64_t writing_until; /* reads before this cycle find the bus turned round */
-  uint64_t refresh_phase;
+  uint64_t phase;         /* of its turns of writing */
+  /* For reads, then for writes: those are put off for too long to find a read's row open. */
   struct dram_bank {
     uint64_t row;    /* that is open, plus one */
     uint64_t opened; /* when */
-  } banks[MAX_DRAM_BANKS];
+  } banks[2][MAX_DRAM_BANKS];
 };
 
 /* The time that a sector takes at the pins. */

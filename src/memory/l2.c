@@ -122,7 +122,7 @@ static uint64_t book_data(const struct l2 *l2, struct slice *slice, struct reque
 /* `from` is the slice that sends the data. A write has a flit for its address too. */
 static uint64_t book_link(const struct l2 *l2, struct slice *from, struct request *request,
                           uint8_t sectors) {
-  uint64_t cost = (count_bits(sectors) + (request->kind != REQUEST_READ)) * l2->link_ticks;
+  uint64_t cost = (count_bits(sectors) + (request->kind == REQUEST_WRITE)) * l2->link_ticks;
   request->link_sectors += (uint8_t)count_bits(sectors);
 
   return port_book(&from->link, request->cycle, cost);
