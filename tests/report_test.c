@@ -46,7 +46,7 @@ START_TEST(six_warps_turn_latency_into_throughput) {
 START_TEST(the_verdict_names_the_bottleneck) {
   ck_assert_str_eq(verdict_for("a100", SMALL_A100, conflicts).bound, "bank conflicts");
   ck_assert_str_eq(verdict_for("a100", "gpu.launch_cycles=0", tiny_blocks).bound, "block launch");
-  ck_assert_str_eq(verdict_for("a100", SMALL_A100 " dram.bandwidth=50", FULL_GRID LOADS).bound,
+  ck_assert_str_eq(verdict_for("v100", "gpu.launch_cycles=0", FULL_GRID LOADS).bound,
                    "DRAM bandwidth");
   assert_contains(verdict_for("a100", SMALL_A100, scattered).text, "coalesce");
   assert_contains(verdict_for("a100", SMALL_A100, scattered_among_broadcasts).text, "coalesce");
