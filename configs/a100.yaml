@@ -42,6 +42,6 @@ l2:
 
 dram:
   bandwidth: 2039 GB/s  # specification, recalled
-  efficiency: 0.97      # RRZE: writes reach 1900 GB/s
+  efficiency: 0.94      # RRZE: writes reach 1900 GB/s
   turnaround: 0.3       # RRZE: copies reach 1740 GB/s
   latency: 435          # RRZE: 550 over both halves, with refresh

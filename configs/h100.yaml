@@ -50,10 +50,10 @@ l2:
 
 dram:
   bandwidth: 3352 GB/s    # 5120 bits at 2619 MHz
-  efficiency: 1           # the losses come from the timings below
+  efficiency: 0.935       # dram-read128-w64
   latency: 555            # chase-cold-*
   turnaround: 0.2         # dram-copy128-w64
-  write_delay: 220        # dram-copy128-*
+  write_delay: 240        # dram-copy128-*
   buses: 4                # dram-read128-*: fitted to how latency rises with load
   activate_interval: 4.8  # scatter-read-128m-4b
   write_recovery: 1.8     # scatter-write-128m-*

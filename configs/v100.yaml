@@ -98,6 +98,7 @@ l2:
 
 dram:
   bandwidth: 898 GB/s  # 4096 bits at 877 MHz
+  efficiency: 0.98     # RRZE: reads reach 867 GB/s, and writes 897
   turnaround: 0.6      # RRZE: copies reach 809 GB/s
   write_delay: 150     # as H100, in the same nanoseconds
   latency: 412         # RRZE: 428 with refresh

@@ -30,24 +30,23 @@ static uint64_t open_row(struct dram_channel *channel, const struct config *conf
 }
 
 /* Banks refresh in turn, and the channels in step: neighbouring addresses are late together. */
-static uint64_t after_refresh(const struct config *config, uint64_t cycle, uint64_t span_hash) {
+static uint64_t after_refresh(const struct config *config, uint64_t cycle, uint64_t span) {
   if (config->dram.refresh_cycles == 0) return cycle;
   uint32_t interval = config->dram.refresh_interval;
-  uint64_t refreshing_for = (cycle + (uint32_t)span_hash) % interval;
+  uint64_t refreshing_for = (cycle + (scramble(span) >> 32)) % interval;
   return cycle + config->dram.refresh_cycles - min_u64(refreshing_for, config->dram.refresh_cycles);
 }
 
 uint64_t dram_transfer(struct dram_channel *channel, const struct config *config, uint64_t cycle,
                        uint64_t line, unsigned sectors, bool is_write) {
   uint64_t row = line * LINE_BYTES >> lowest_bit(config->l2.interleave);
-  uint64_t span_hash = scramble(row >> lowest_bit(config->l2.rounds));
-  uint64_t start =
-      after_refresh(config, open_row(channel, config, cycle, row, is_write), span_hash >> 8);
+  uint64_t span = row >> lowest_bit(config->l2.rounds);
+  uint64_t start = after_refresh(config, open_row(channel, config, cycle, row, is_write), span);
 
   bool meets_writes = !is_write && cycle < channel->writing_until;
   uint64_t cost = max_u32(sectors, config->dram.fetch_size / SECTOR_BYTES) *
                   (channel->sector_ticks + (meets_writes ? channel->turnaround_ticks : 0));
-  uint32_t bus = hash_to_range(span_hash, config->dram.buses);
+  uint32_t bus = hash_to_range(spread(span >> (config->l2.partitions - 1)), config->dram.buses);
   start += port_book(&channel->buses[bus], cycle, cost) - cycle;
 
   /* Reads and writes have the bus in turns, and a read may come at any point of the writes' turn.
