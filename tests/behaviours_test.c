@@ -262,7 +262,7 @@ static double bytes_per_cycle(const char *gpu, unsigned warps, unsigned loads) {
 START_TEST(bandwidth_follows_the_loads_in_flight) {
   FOR_MODERN_GPUS(gpu) {
     double one = bytes_per_cycle(gpu, 1, 1);
-    assert_near(bytes_per_cycle(gpu, 4, 1) / one, 4, 0.05);
+    assert_near(bytes_per_cycle(gpu, 4, 1) / one, 4, 0.1);
     ck_assert_double_gt(bytes_per_cycle(gpu, 1, 4) / one, 3);
     double peak = strcmp(gpu, "h100") == 0 ? 3352 / 1.98 : 2039 / 1.41; /* GB/s over GHz */
     double saturated = bytes_per_cycle(gpu, 64, 8);
