@@ -28,17 +28,23 @@ struct dispatcher {
   uint32_t last_sm;
 };
 
+struct busy_sm {
+  struct sm *sm;
+  uint32_t shard;
+};
+
 struct chip {
   const struct config *config;
   struct workload *workload;
   struct observer *observers;
   struct result *result;
   struct simt_error *error;
+  struct crew *crew;
   uint32_t threads, shards;
 
   struct sm *sms; /* each is set up when it gets its first block */
   LIST(uint32_t) used_sms;
-  LIST(struct sm *) busy_sms; /* in this window */
+  LIST(struct busy_sm) busy_sms; /* in this window */
   struct crossbar crossbar;
   struct dispatcher dispatcher;
 

@@ -8,7 +8,7 @@
 #include <omp.h>
 
 /* Threads cost more than they gain with fewer busy SMs than this for each. */
-enum { SMS_PER_THREAD = 4, DEFAULT_THREADS_LIMIT = 16, SHARDS_PER_THREAD = 4 };
+enum { SMS_PER_THREAD = 4, DEFAULT_THREADS_LIMIT = 16, SHARDS_PER_THREAD = 8 };
 
 /* So many SMs stay in the host's cache from one window to the next. */
 enum { WARM_SMS = 16 };
@@ -42,44 +42,51 @@ static bool watches_all_sms(const struct observer *observer) {
   return false;
 }
 
-/* The source makes the next blocks meanwhile: as many as the last window took, and half again. */
-static bool run_in_parallel(struct chip *chip, uint64_t until) {
+struct window {
+  struct chip *chip;
+  uint64_t until;
+  bool has_failed;
+};
+
+/* The source makes as many blocks in advance as the last window took, and half again. */
+static bool make_blocks_ahead(struct chip *chip) {
   struct launch *launch = dispatcher_launch(chip);
-  bool made = true;
-#pragma omp parallel num_threads(chip->threads)
-  {
-#pragma omp single nowait
-    if (launch) {
-      launch->blocks_ahead =
-          max_u64(launch->blocks_ahead * 7 / 8, launch->blocks_placed_lately * 3 / 2);
-      launch->blocks_placed_lately = 0;
-      made = launch_make_blocks(
-          launch, min_u64(launch->blocks_ahead, 2 * chip->config->gpu.sms) + 1, chip->error);
-    }
-#pragma omp for schedule(dynamic) nowait
-    for (uint32_t shard = 0; shard < chip->shards; shard++)
-      for (size_t i = 0; i < chip->busy_sms.count; i++)
-        if (shard_of(chip, chip->busy_sms.items[i]->index) == shard)
-          sm_run(chip->busy_sms.items[i], until, chip->busy_sms.count > WARM_SMS);
-  }
-  return made;
+  if (!launch) return true;
+  launch->blocks_ahead =
+      max_u64(launch->blocks_ahead * 7 / 8, launch->blocks_placed_lately * 3 / 2);
+  launch->blocks_placed_lately = 0;
+  return launch_make_blocks(launch, min_u64(launch->blocks_ahead, 2 * chip->config->gpu.sms) + 1,
+                            chip->error);
+}
+
+/* A task for each shard, and one more for the source. */
+static void run_task(void *context, uint32_t task) {
+  struct window *window = context;
+  struct chip *chip = window->chip;
+  if (task == chip->shards) window->has_failed = !make_blocks_ahead(chip);
+  for (size_t i = 0; i < chip->busy_sms.count; i++)
+    if (chip->busy_sms.items[i].shard == task)
+      sm_run(chip->busy_sms.items[i].sm, window->until, chip->busy_sms.count > WARM_SMS);
 }
 
 static bool run_sms(struct chip *chip, uint64_t until) {
   chip->busy_sms.count = 0;
   for (size_t i = 0; i < chip->used_sms.count; i++) {
     struct sm *sm = &chip->sms[chip->used_sms.items[i]];
-    if (sm_next_event(sm) < until) LIST_APPEND(chip->busy_sms, sm);
+    if (sm_next_event(sm) < until)
+      LIST_APPEND(chip->busy_sms, (struct busy_sm){sm, shard_of(chip, sm->index)});
   }
   if (chip->threads > 1 && chip->busy_sms.count >= 2 * SMS_PER_THREAD &&
       !watches_all_sms(chip->observers)) {
-    if (!run_in_parallel(chip, until)) return false;
+    struct window window = {chip, until, false};
+    crew_run(chip->crew, chip->shards + 1, run_task, &window);
+    if (window.has_failed) return false;
   } else {
     for (size_t i = 0; i < chip->busy_sms.count; i++)
-      sm_run(chip->busy_sms.items[i], until, chip->busy_sms.count > WARM_SMS);
+      sm_run(chip->busy_sms.items[i].sm, until, chip->busy_sms.count > WARM_SMS);
   }
   for (size_t i = 0; i < chip->busy_sms.count; i++) {
-    struct sm *sm = chip->busy_sms.items[i];
+    struct sm *sm = chip->busy_sms.items[i].sm;
     if (sm->failure) {
       *chip->error = *sm->failure;
       return false;
@@ -145,7 +152,7 @@ static bool run_windows(struct chip *chip, const struct run_options *options) {
     }
     uint64_t until = min_u64(now + window, report_intervals(chip, now, now));
     if (!dispatcher_run(chip, until) || !run_sms(chip, until)) return false;
-    crossbar_exchange(&chip->crossbar, now, until, chip->threads);
+    crossbar_exchange(&chip->crossbar, now, until, chip->crew, chip->threads);
     report_intervals(chip, now, until);
     if (chip->observers) report_progress(chip, until);
     now = until;
@@ -161,7 +168,8 @@ bool gpu_run(const struct config *config, struct workload *workload,
   uint32_t threads = options->threads
                          ? options->threads
                          : min_u32((uint32_t)omp_get_max_threads(), DEFAULT_THREADS_LIMIT);
-  threads = min_u32(threads, (uint32_t)divide_up(config->gpu.sms, SMS_PER_THREAD));
+  threads =
+      min_u32(min_u32(threads, MAX_CREW), (uint32_t)divide_up(config->gpu.sms, SMS_PER_THREAD));
   *result = (struct result){0};
   struct chip chip = {.config = config,
                       .workload = workload,
@@ -169,6 +177,7 @@ bool gpu_run(const struct config *config, struct workload *workload,
                       .result = result,
                       .error = error,
                       .threads = threads,
+                      .crew = crew_create(threads),
                       .shards = threads > 1 ? min_u32(threads * SHARDS_PER_THREAD, MAX_SHARDS) : 1,
                       .sms = allocate_aligned(config->gpu.sms, sizeof *chip.sms)};
   crossbar_init(&chip.crossbar, config);
@@ -178,6 +187,7 @@ bool gpu_run(const struct config *config, struct workload *workload,
 
   for (size_t i = 0; i < chip.used_sms.count; i++) sm_free(&chip.sms[chip.used_sms.items[i]]);
   for (size_t i = 0; i < chip.launches.count; i++) launch_destroy(chip.launches.items[i]);
+  crew_destroy(chip.crew);
   dispatcher_free(&chip.dispatcher);
   crossbar_free(&chip.crossbar);
   free(chip.sms);

@@ -108,7 +108,9 @@ static void gather(struct crossbar *crossbar, uint64_t from, uint64_t until) {
 }
 
 /* The requests for one of `shares` ranges of slices. */
-static void serve_share(struct crossbar *crossbar, uint32_t share, uint32_t shares) {
+static void serve_share(void *context, uint32_t share) {
+  struct crossbar *crossbar = context;
+  uint32_t shares = crossbar->shares;
   uint32_t pairs = (crossbar->config->l2.slices + 1) / 2;
   uint32_t first = pairs * share / shares * 2;
   uint32_t end = pairs * (share + 1) / shares * 2;
@@ -132,7 +134,8 @@ static uint64_t pass_cluster(struct crossbar *crossbar, const struct request *re
          config->l2.latency - config->l1.latency;
 }
 
-void crossbar_exchange(struct crossbar *crossbar, uint64_t from, uint64_t until, uint32_t threads) {
+void crossbar_exchange(struct crossbar *crossbar, uint64_t from, uint64_t until, struct crew *crew,
+                       uint32_t threads) {
   const struct config *config = crossbar->config;
   crossbar->senders.count = 0;
   for (uint32_t sm = 0; sm < config->gpu.sms; sm++)
@@ -149,8 +152,8 @@ void crossbar_exchange(struct crossbar *crossbar, uint64_t from, uint64_t until,
     earliest[i] = config->crossbar.clusters ? pass_cluster(crossbar, batch[i]) : 0;
 
   if (threads > 1 && count >= PARALLEL_REQUESTS) {
-#pragma omp parallel for num_threads(threads)
-    for (uint32_t share = 0; share < threads; share++) serve_share(crossbar, share, threads);
+    crossbar->shares = threads;
+    crew_run(crew, threads, serve_share, crossbar);
   } else {
     l2_serve(&crossbar->l2, batch, count);
   }

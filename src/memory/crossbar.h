@@ -4,6 +4,7 @@
 #ifndef MEMORY_CROSSBAR_H
 #define MEMORY_CROSSBAR_H
 
+#include "base/crew.h"
 #include "base/heap.h"
 #include "memory/l2.h"
 
@@ -28,13 +29,15 @@ struct crossbar {
   LIST(struct terminal *) senders;
   LIST(struct request *) batch;
   LIST(uint64_t) earliest_replies;
+  uint32_t shares;
 };
 
 void crossbar_init(struct crossbar *crossbar, const struct config *config);
 void crossbar_free(struct crossbar *crossbar);
 
 /* Serves every request that leaves its SM in the cycles [from, until). */
-void crossbar_exchange(struct crossbar *crossbar, uint64_t from, uint64_t until, uint32_t threads);
+void crossbar_exchange(struct crossbar *crossbar, uint64_t from, uint64_t until, struct crew *crew,
+                       uint32_t threads);
 
 /* Sends at request.cycle, or as soon after as the port is free. Ids are small, and each is in
  * flight only once. */

@@ -36,7 +36,7 @@ uint64_t control_issue(struct sm *sm, struct warp *warp, const struct op *op) {
   uint64_t start =
       queue_leave(queue, port_book(&sm->control_unit, sm->now,
                                    turns * config->control.interval * TICKS_PER_CYCLE));
-  scheduler->gates[GATE_CONTROL_QUEUE] = queue_opens(queue);
+  scheduler_set_gate(scheduler, GATE_CONTROL_QUEUE, sm->now + 1, queue_opens(queue));
 
   uint64_t ready =
       max_u64(start, present) + (turns - 1) * config->control.replay_cycles + op->latency;

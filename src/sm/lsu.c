@@ -51,7 +51,7 @@ static void admit(struct sm *sm, struct access *access) {
   sm->lsu.front.untimed++;
   if (scheduler->gates[op->gates[0]] == NEVER)
     scheduler_wake(sm, scheduler, max_u64(sm->now + 1, queue_opens(queue)));
-  scheduler->gates[op->gates[0]] = queue_opens(queue);
+  scheduler_set_gate(scheduler, op->gates[0], sm->now, queue_opens(queue));
 
   if (op->read_count == 0) return;
   const uint16_t *reads =
@@ -164,7 +164,7 @@ void lsu_issue(struct sm *sm, struct warp *warp, struct op *op) {
   access->earliest = port_book(&scheduler->register_reads, sm->now, cycles * TICKS_PER_CYCLE);
   struct queue *queue = &scheduler->queues[op->gates[0] - FIRST_QUEUE];
   queue->untimed++;
-  scheduler->gates[op->gates[0]] = queue_opens(queue);
+  scheduler_set_gate(scheduler, op->gates[0], sm->now, queue_opens(queue));
   LIST_APPEND(sm->lsu.order, index);
   advance(sm);
 }

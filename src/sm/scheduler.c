@@ -81,7 +81,7 @@ static void issue(struct sm *sm, struct scheduler *scheduler, unsigned slot) {
   stalls[op->throttle] += sm->now - warp->accounted - passed_over - held;
 
   scheduler->ready &= ~bit(slot);
-  for (unsigned i = 0; i < 2; i++) scheduler->wanting[i][op->gates[i]] &= ~bit(slot);
+  for (unsigned i = 0; i < 2; i++) scheduler->wanting[op->gates[i]][i] &= ~bit(slot);
   scheduler->issue_free = sm->now + op->issue_interval;
   scheduler->view.last = (int)slot;
   scheduler->view.warps[slot].issued++;
@@ -116,25 +116,22 @@ static bool consult_policy(struct sm *sm, struct scheduler *scheduler, uint64_t 
   return false;
 }
 
-/* The warps that find both their gates shut. */
-static uint64_t shut_out(const struct scheduler *scheduler, uint64_t now) {
+/* The warps that find both their gates shut, and when the first gate that any wants opens. */
+static uint64_t shut_out(struct scheduler *scheduler, uint64_t now, uint64_t *next_opening) {
   uint64_t first = 0;
   uint64_t second = 0;
-  for (unsigned gate = 0; gate < GATE_NONE; gate++) {
-    uint64_t is_shut = (int64_t)scheduler->gates[gate] > (int64_t)now ? UINT64_MAX : 0;
-    first |= scheduler->wanting[0][gate] & is_shut;
-    second |= scheduler->wanting[1][gate] & is_shut;
+  uint64_t still_shut = 0;
+  FOR_EACH_BIT (gate, scheduler->maybe_shut) {
+    uint64_t warps = scheduler->gates[gate] > now ? scheduler->ready : 0;
+    uint64_t own_first = scheduler->wanting[gate][0] & warps;
+    uint64_t own_second = scheduler->wanting[gate][1] & warps;
+    first |= own_first;
+    second |= own_second;
+    still_shut |= (uint64_t)(scheduler->gates[gate] > now + 1) << gate;
+    *next_opening = min_u64(*next_opening, own_first | own_second ? scheduler->gates[gate] : NEVER);
   }
+  scheduler->maybe_shut = still_shut;
   return first & second;
-}
-
-static uint64_t next_opening(const struct scheduler *scheduler, uint64_t warps) {
-  uint64_t next = NEVER;
-  for (unsigned gate = 0; gate < GATE_NONE; gate++) {
-    bool is_wanted = (scheduler->wanting[0][gate] | scheduler->wanting[1][gate]) & warps;
-    next = min_u64(next, scheduler->gates[gate] | (is_wanted ? 0 : NEVER));
-  }
-  return next;
 }
 
 void scheduler_step(struct sm *sm, struct scheduler *scheduler) {
@@ -147,15 +144,14 @@ void scheduler_step(struct sm *sm, struct scheduler *scheduler) {
   scheduler->declined = 0;
   sm->next_step[scheduler->view.index] = NEVER;
 
-  uint64_t eligible = scheduler->ready & ~shut_out(scheduler, now);
-  bool is_busy = eligible;
+  uint64_t next = NEVER;
+  uint64_t eligible = scheduler->ready & ~shut_out(scheduler, now, &next);
   if (eligible && now < scheduler->issue_free) {
     add_counts(scheduler->held, eligible, 1);
     if (sm->is_observed) observe_contenders(sm, scheduler, eligible, SIMT_IDLE);
-  } else if (eligible) {
-    is_busy = consult_policy(sm, scheduler, eligible);
+    next = now + 1;
+  } else if (eligible && consult_policy(sm, scheduler, eligible)) {
+    next = scheduler->ready & eligible ? now + 1 : next;
   }
-  uint64_t next = is_busy ? (scheduler->ready ? now + 1 : NEVER)
-                          : next_opening(scheduler, scheduler->ready & ~eligible);
   scheduler_wake(sm, scheduler, min_u64(next, next_wake(scheduler, now)));
 }

@@ -55,11 +55,12 @@ struct scheduler {
   uint64_t wheel_used;         /* a bit for each entry of `wheel` that holds a warp */
   uint64_t far, far_wake;      /* warps asleep for longer than the wheel goes round */
   uint64_t issue_free;
+  uint64_t maybe_shut;            /* a bit for each gate that is not known to be open */
   uint64_t declined, declined_at; /* eligible warps that the policy left waiting, and since when */
   struct warp *warps;
   uint64_t gates[GATE_COUNT]; /* when each admits another instruction */
-  uint64_t wanting[2]
-                  [GATE_COUNT]; /* the warps whose next instruction has each as its first, second */
+  uint64_t wanting[GATE_COUNT]
+                  [2]; /* the warps whose next instruction has each as its first, second */
   uint64_t bank_free[REGISTER_BANKS];
   uint16_t reused[NO_REUSE_ENTRY + 1]; /* (slot + 1) << 8 | register; 0 if empty */
   struct port register_reads;          /* for instructions in the memory queues */
@@ -193,6 +194,12 @@ static inline void scheduler_wake(struct sm *sm, const struct scheduler *schedul
                                   uint64_t cycle) {
   uint64_t *next = &sm->next_step[scheduler->view.index];
   *next = min_u64(*next, cycle);
+}
+
+static inline void scheduler_set_gate(struct scheduler *scheduler, unsigned gate, uint64_t now,
+                                      uint64_t opens) {
+  scheduler->gates[gate] = opens;
+  scheduler->maybe_shut |= (uint64_t)(opens > now) << gate;
 }
 
 /* The warp wakes in the cycle up to which it is accounted for. */

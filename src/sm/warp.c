@@ -139,7 +139,7 @@ static inline void resolve(struct sm *sm, struct warp *warp) {
            STALL_IMC_MISS, NO_INSTRUCTION);
   if (op->gates[0] == GATE_GLOBAL_QUEUE && sm->l1.cache.set_count)
     cache_prefetch_line(&sm->l1.cache, warp->step.base / LINE_BYTES);
-  for (unsigned i = 0; i < 2; i++) scheduler->wanting[i][op->gates[i]] |= own;
+  for (unsigned i = 0; i < 2; i++) scheduler->wanting[op->gates[i]][i] |= own;
   scheduler_sleep(sm, scheduler, warp);
 }
 
@@ -158,11 +158,11 @@ static inline uint64_t enter_pipe(struct sm *sm, struct scheduler *own, const st
   uint64_t free = start + op->interval;
   uint64_t opens = free - min_u64(op->backlog, free);
   own->pipe_free[pipe] = free;
-  own->gates[pipe] = opens;
+  scheduler_set_gate(own, pipe, sm->now + 1, opens);
   if (sm->config->sm.shared_pipes & bit(pipe)) {
     for (uint32_t i = 0; i < sm->config->sm.schedulers; i++) {
       sm->schedulers[i].pipe_free[pipe] = free;
-      sm->schedulers[i].gates[pipe] = opens;
+      scheduler_set_gate(&sm->schedulers[i], pipe, sm->now, opens);
     }
   }
   return start;
