@@ -191,4 +191,21 @@ START_TEST(random_traces_on_random_gpus) {
 }
 END_TEST
 
-TEST_MAIN("properties", random_traces_on_random_gpus)
+START_TEST(machine_code_by_control_bits_and_by_scoreboard) {
+  const char *const cases[] = {"unit-two-calls-split-w1",  "unit-match-any-k8-w1",
+                               "code-1k-g1-w1-x1",         "unit-fence-gpu-w1",
+                               "unit-shared-float-add-w1", "split-g32-b32"};
+  for (uint64_t round = 0; round < LENGTH(cases); round++) {
+    const char *const overrides[] = {"gpu.sms=16",
+                                     round % 2 ? "sm.control_bits=true" : "sm.control_bits=false"};
+    struct config config;
+    struct simt_error error;
+    assert_succeeds(config_load(&config, "h100", overrides, LENGTH(overrides), &error), error);
+    check_input(&config, source_path(until_test_ends(
+                             format_text("traces/hardware/micro/launches/%s.yaml", cases[round]))));
+  }
+}
+END_TEST
+
+TEST_MAIN("properties", random_traces_on_random_gpus,
+          machine_code_by_control_bits_and_by_scoreboard)

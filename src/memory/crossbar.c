@@ -15,8 +15,8 @@ void crossbar_init(struct crossbar *crossbar, const struct config *config) {
   };
   l2_init(&crossbar->l2, config);
   for (uint32_t sm = 0; sm < config->gpu.sms; sm++)
-    crossbar->terminals[sm] =
-        (struct terminal){.crossbar = crossbar, .next_reply = NEVER, .next_request = NEVER};
+    crossbar->terminals[sm] = (struct terminal){
+        .crossbar = crossbar, .sm = (uint16_t)sm, .next_reply = NEVER, .next_request = NEVER};
 }
 
 void crossbar_free(struct crossbar *crossbar) {
@@ -47,23 +47,11 @@ void traffic_add(struct traffic *traffic, const struct config *config,
   traffic->atomic_ticks[reply->slice] += reply->slice_ticks;
 }
 
-void terminal_send(struct terminal *terminal, struct request request) {
-  const struct crossbar *crossbar = terminal->crossbar;
-  request.sm = (uint16_t)(terminal - crossbar->terminals);
-  struct place place = l2_place(crossbar->config, request.line);
-  request.line = place.line;
-  request.slice = place.slice;
-  request.cycle = port_book(&terminal->out, request.cycle,
-                            request_flits(&request) * crossbar->request_flit_ticks);
-  LIST_APPEND(terminal->outbox, request);
-  terminal->next_request = min_u64(terminal->next_request, request.cycle);
-  while (request.id >= terminal->served.count) LIST_APPEND(terminal->served, request);
-}
-
 void terminal_collect(struct terminal *terminal) {
   if (terminal->sent == 0) return;
   struct request *outbox = terminal->outbox.items;
   for (size_t i = 0; i < terminal->sent; i++) {
+    while (outbox[i].id >= terminal->served.count) LIST_APPEND(terminal->served, outbox[i]);
     terminal->served.items[outbox[i].id] = outbox[i];
     heap_push(&terminal->replies, outbox[i].cycle << 16 | outbox[i].id);
   }

@@ -16,6 +16,7 @@ struct terminal {
   struct heap replies;               /* cycle << 16 | id */
   uint64_t next_reply, next_request; /* NEVER if there is none */
   struct port out, in;
+  uint16_t sm;
 };
 
 struct crossbar {
@@ -41,7 +42,22 @@ void crossbar_exchange(struct crossbar *crossbar, uint64_t from, uint64_t until,
 
 /* Sends at request.cycle, or as soon after as the port is free. Ids are small, and each is in
  * flight only once. */
-void terminal_send(struct terminal *terminal, struct request request);
+static inline void terminal_send(struct terminal *terminal, struct request request) {
+  const struct crossbar *crossbar = terminal->crossbar;
+  struct place place = l2_place(crossbar->config, request.line);
+  uint64_t cycle = port_book(&terminal->out, request.cycle,
+                             request_flits(&request) * crossbar->request_flit_ticks);
+  terminal->next_request = min_u64(terminal->next_request, cycle);
+  LIST_APPEND(terminal->outbox, (struct request){.cycle = cycle,
+                                                 .line = place.line,
+                                                 .words = request.words,
+                                                 .sm = terminal->sm,
+                                                 .id = request.id,
+                                                 .slice = place.slice,
+                                                 .kind = request.kind,
+                                                 .sectors = request.sectors,
+                                                 .is_float = request.is_float});
+}
 
 /* Call this before each window that the SM runs. */
 void terminal_collect(struct terminal *terminal);

@@ -15,7 +15,7 @@ void l1_free(struct l1 *l1) {
 }
 
 /* Gives the request its id. */
-static struct request enter(struct sm *sm, uint32_t index, struct request request) {
+static inline struct request enter(struct sm *sm, uint32_t index, struct request request) {
   struct l1 *l1 = &sm->l1;
   struct access *access = &sm->lsu.accesses.all.items[index];
   bool is_read = request.kind == REQUEST_READ;

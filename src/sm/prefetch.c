@@ -33,6 +33,7 @@ static unsigned find_due_replies(const struct terminal *terminal, uint64_t until
 
 void sm_prefetch(const struct sm *sm, uint64_t until) {
   const struct l1 *l1 = &sm->l1;
+  prefetch_bytes(&sm->lsu, sizeof sm->lsu + sizeof sm->l1);
   uint32_t scheduler_count = sm->config->sm.schedulers;
   for (uint32_t i = 0; i < scheduler_count; i++) {
     const struct scheduler *scheduler = &sm->schedulers[i];
