@@ -112,6 +112,7 @@ struct config {
     enum replacement replacement;
     enum store_policy stores;
     uint32_t fetch_size, tag_banks, latency;
+    double fill_cycles;
     uint32_t max_reads, max_writes, write_buffer, write_hold;
   } l1;
 

@@ -154,6 +154,8 @@ const struct setting settings[] = {
     {BYTES(l1.fetch_size, 32, 128), "32", "Least that a miss asks of L2"},
     {COUNT(l1.tag_banks, 1, MAX_TAG_BANKS), "1", "Lines that can be looked up at a time"},
     {CYCLES(l1.latency, 1), NULL, "Of a hit; without an L1, the SM's part of any load's"},
+    {REAL(l1.fill_cycles, UNIT_CYCLES, 0, 1000), "0",
+     "Time that each sector of a reply takes from the pipeline, to be written into L1"},
     {COUNT(l1.max_reads, 1, 16384), "256", "Read requests that an SM may have in flight"},
     {COUNT(l1.max_writes, 1, 16384), "256", "Store and atomic requests that it may have in flight"},
     {COUNT(l1.write_buffer, 0, 256), "0",

@@ -14,16 +14,17 @@ static double in_cycles(uint64_t ticks) { return (double)ticks / TICKS_PER_CYCLE
 /* The busiest kind of port: the SMs' in either direction, the clusters' or the slices'. */
 static double crossbar_cycles(const struct launch *launch, const struct crossbar *crossbar,
                               uint32_t sms) {
-  SUM(requests, launch, program->traffic.request_flits)
+  SUM(requests, launch, program->traffic.request_bytes)
 
-  SUM(writes, launch, program->traffic.write_flits)
-  SUM(replies, launch, program->traffic.reply_flits)
-  uint64_t sm_ticks =
-      max_u64(requests * crossbar->request_flit_ticks, replies * crossbar->reply_flit_ticks);
+  SUM(writes, launch, program->traffic.write_bytes)
+  SUM(replies, launch, program->traffic.reply_sectors)
+  uint64_t sm_ticks = max_u64(requests * crossbar->request_sector_ticks / SECTOR_BYTES,
+                              replies * crossbar->reply_sector_ticks);
   uint32_t clusters = launch->config->crossbar.clusters;
   double at_clusters =
-      clusters ? in_cycles(replies * crossbar->cluster_reply_flit_ticks) / clusters : 0;
-  double at_slices = in_cycles(writes * crossbar->l2.flit_ticks) / launch->config->l2.slices;
+      clusters ? in_cycles(replies * crossbar->cluster_reply_sector_ticks) / clusters : 0;
+  double at_slices =
+      in_cycles(writes * crossbar->l2.input_ticks / SECTOR_BYTES) / launch->config->l2.slices;
   return fmax(in_cycles(sm_ticks) / sms, fmax(at_clusters, at_slices));
 }
 

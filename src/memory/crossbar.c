@@ -9,9 +9,9 @@ void crossbar_init(struct crossbar *crossbar, const struct config *config) {
   *crossbar = (struct crossbar){
       .config = config,
       .terminals = allocate_aligned(config->gpu.sms, sizeof *crossbar->terminals),
-      .request_flit_ticks = ticks(SECTOR_BYTES / config->crossbar.request_width),
-      .reply_flit_ticks = ticks(SECTOR_BYTES / config->crossbar.reply_width),
-      .cluster_reply_flit_ticks = ticks(SECTOR_BYTES / config->crossbar.cluster_reply_width),
+      .request_sector_ticks = ticks(SECTOR_BYTES / config->crossbar.request_width),
+      .reply_sector_ticks = ticks(SECTOR_BYTES / config->crossbar.reply_width),
+      .cluster_reply_sector_ticks = ticks(SECTOR_BYTES / config->crossbar.cluster_reply_width),
   };
   l2_init(&crossbar->l2, config);
   for (uint32_t sm = 0; sm < config->gpu.sms; sm++)
@@ -34,10 +34,10 @@ void crossbar_free(struct crossbar *crossbar) {
 
 void traffic_add(struct traffic *traffic, const struct config *config,
                  const struct request *reply) {
-  traffic->request_flits += request_flits(reply);
+  traffic->request_bytes += request_bytes(reply);
 
-  if (reply->kind != REQUEST_READ) traffic->write_flits += request_flits(reply);
-  traffic->reply_flits += reply_flits(reply);
+  if (reply->kind != REQUEST_READ) traffic->write_bytes += request_bytes(reply);
+  traffic->reply_sectors += reply_sectors(reply);
   if (reply->kind <= REQUEST_WRITE) {
     traffic->slice_ticks += reply->slice_ticks;
     return;
@@ -64,7 +64,7 @@ const struct request *terminal_receive(struct terminal *terminal) {
   struct request *reply = &terminal->served.items[(uint16_t)heap_pop(&terminal->replies)];
   terminal->next_reply =
       terminal->replies.keys.count ? terminal->replies.keys.items[0] >> 16 : NEVER;
-  uint64_t cost = reply_flits(reply) * terminal->crossbar->reply_flit_ticks;
+  uint64_t cost = reply_sectors(reply) * terminal->crossbar->reply_sector_ticks;
   if (cost) reply->cycle = port_book(&terminal->in, reply->cycle, cost);
   return reply;
 }
@@ -118,7 +118,7 @@ static uint64_t pass_cluster(struct crossbar *crossbar, const struct request *re
   const struct config *config = crossbar->config;
   struct port *port = &crossbar->clusters[request->sm % config->crossbar.clusters];
   return port_book(port, request->cycle,
-                   reply_flits(request) * crossbar->cluster_reply_flit_ticks) +
+                   reply_sectors(request) * crossbar->cluster_reply_sector_ticks) +
          config->l2.latency - config->l1.latency;
 }
 

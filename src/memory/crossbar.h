@@ -23,8 +23,8 @@ struct crossbar {
   const struct config *config;
   struct l2 l2;
   struct terminal *terminals;
-  uint64_t request_flit_ticks, reply_flit_ticks;
-  uint64_t cluster_reply_flit_ticks;
+  uint64_t request_sector_ticks, reply_sector_ticks;
+  uint64_t cluster_reply_sector_ticks;
   struct port clusters[MAX_CLUSTERS];
   /* Of this window. */
   LIST(struct terminal *) senders;
@@ -45,8 +45,9 @@ void crossbar_exchange(struct crossbar *crossbar, uint64_t from, uint64_t until,
 static inline void terminal_send(struct terminal *terminal, struct request request) {
   const struct crossbar *crossbar = terminal->crossbar;
   struct place place = l2_place(crossbar->config, request.line);
-  uint64_t cycle = port_book(&terminal->out, request.cycle,
-                             request_flits(&request) * crossbar->request_flit_ticks);
+  uint64_t cycle =
+      port_book(&terminal->out, request.cycle,
+                request_bytes(&request) * crossbar->request_sector_ticks / SECTOR_BYTES);
   terminal->next_request = min_u64(terminal->next_request, cycle);
   LIST_APPEND(terminal->outbox, (struct request){.cycle = cycle,
                                                  .line = place.line,
@@ -67,7 +68,7 @@ const struct request *terminal_receive(struct terminal *terminal);
 
 /* What a kernel's requests have kept busy. */
 struct traffic {
-  uint64_t request_flits, write_flits, reply_flits;
+  uint64_t request_bytes, write_bytes, reply_sectors;
   uint64_t slice_ticks;
   uint64_t *atomic_ticks; /* by slice; NULL until there are any */
 };

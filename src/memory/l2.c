@@ -11,9 +11,9 @@ void l2_init(struct l2 *l2, const struct config *config) {
   *l2 = (struct l2){
       .config = config,
       .slices = allocate_aligned(config->l2.slices, sizeof *l2->slices),
-      .flit_ticks = config->l2.input_width > 0
-                        ? ticks(clock_ratio * SECTOR_BYTES / config->l2.input_width)
-                        : 0,
+      .input_ticks = config->l2.input_width > 0
+                         ? ticks(clock_ratio * SECTOR_BYTES / config->l2.input_width)
+                         : 0,
       .tag_ticks = ticks(clock_ratio),
       .sector_ticks = ticks(clock_ratio * SECTOR_BYTES / config->l2.slice_width),
       .link_ticks = ticks(clock_ratio * SECTOR_BYTES / config->l2.link_width),
@@ -119,7 +119,7 @@ static uint64_t book_data(const struct l2 *l2, struct slice *slice, struct reque
   return port_book(&slice->data, request->cycle, cost);
 }
 
-/* `from` is the slice that sends the data. A write has a flit for its address too. */
+/* `from` is the slice that sends the data. A write has its address to send too. */
 static uint64_t book_link(const struct l2 *l2, struct slice *from, struct request *request,
                           uint8_t sectors) {
   uint64_t cost = (count_bits(sectors) + (request->kind == REQUEST_WRITE)) * l2->link_ticks;
@@ -197,8 +197,8 @@ static uint64_t modify(const struct l2 *l2, struct slice *near, struct request *
   line->valid |= sectors_covered(line->written);
   if (l2->config->l2.partial_lines && !was_partial && is_partial(line))
     note_partial(l2, home, request);
-  done = max_u64(done,
-                 port_book(&near->input, request->cycle, request_flits(request) * l2->flit_ticks));
+  done = max_u64(done, port_book(&near->input, request->cycle,
+                                 request_bytes(request) * l2->input_ticks / SECTOR_BYTES));
   if (near == home) return done;
 
   if (request->kind == REQUEST_WRITE)

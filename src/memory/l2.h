@@ -26,7 +26,7 @@ struct slice {
 struct l2 {
   const struct config *config;
   struct slice *slices;
-  uint64_t flit_ticks, tag_ticks, sector_ticks, link_ticks, atomic_ticks, update_ticks;
+  uint64_t input_ticks, tag_ticks, sector_ticks, link_ticks, atomic_ticks, update_ticks;
 };
 
 void l2_init(struct l2 *l2, const struct config *config);

@@ -21,14 +21,16 @@ struct request {
   uint32_t slice_ticks; /* of the atomic unit if it used that, or else of the data banks */
 };
 
-/* Ports move flits of 32 B. A write's address travels beside its data, unless it has a byte mask.
- */
-static inline unsigned request_flits(const struct request *request) {
-  if (request->kind == REQUEST_READ) return 1;
-  return count_bits(request->sectors) + (request->sectors != sectors_covered(request->words));
+/* What a request takes of a port. The address travels beside whole sectors. Partial ones need a
+ * header for their byte masks, of which an atomic's few operands fill part. */
+static inline unsigned request_bytes(const struct request *request) {
+  if (request->kind == REQUEST_READ) return SECTOR_BYTES;
+  unsigned header = request->kind == REQUEST_WRITE ? SECTOR_BYTES : SECTOR_BYTES / 2;
+  return count_bits(request->sectors) * SECTOR_BYTES +
+         (request->sectors == sectors_covered(request->words) ? 0 : header);
 }
 
-static inline unsigned reply_flits(const struct request *request) {
+static inline unsigned reply_sectors(const struct request *request) {
   bool has_data = request->kind == REQUEST_READ || request->kind == REQUEST_ATOMIC;
   return has_data ? count_bits(request->sectors) : 0;
 }

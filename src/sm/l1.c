@@ -202,6 +202,8 @@ void l1_receive(struct sm *sm) {
   struct program *program = miss->program;
   uint64_t ready = reply->cycle + sm->config->l1.latency;
   count_reply(program, reply);
+  if (reply->kind == REQUEST_READ)
+    port_book(&sm->lsu.data, sm->now, count_bits(reply->sectors) * sm->lsu.fill_ticks);
   program->requests_in_flight--;
   program->last_reply = max_u64(program->last_reply, ready);
   --*(reply->kind == REQUEST_READ ? &l1->reads : &l1->writes);

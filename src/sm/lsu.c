@@ -3,6 +3,7 @@
 
 void lsu_init(struct lsu *lsu, const struct config *config) {
   lsu->wavefront_ticks = ticks(config->lsu.wavefront_cycles);
+  lsu->fill_ticks = ticks(config->l1.fill_cycles);
   lsu->front.depth = config->lsu.front_depth;
 }
 

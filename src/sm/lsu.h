@@ -68,7 +68,7 @@ struct l1 {
 
 struct lsu {
   struct port data; /* L1 and shared memory: one wavefront at a time */
-  uint64_t wavefront_ticks;
+  uint64_t wavefront_ticks, fill_ticks;
   POOL(struct access) accesses;
   LIST(uint32_t) order;           /* accesses that have not passed, from order_head on */
   LIST(struct line_access) lines; /* and their lines, from line_head on */
