@@ -38,8 +38,11 @@ uint64_t control_issue(struct sm *sm, struct warp *warp, const struct op *op) {
                                    turns * config->control.interval * TICKS_PER_CYCLE));
   scheduler_set_gate(scheduler, GATE_CONTROL_QUEUE, sm->now + 1, queue_opens(queue));
 
-  uint64_t ready =
-      max_u64(start, present) + (turns - 1) * config->control.replay_cycles + op->latency;
+  /* A warp's replays go round one after another. */
+  if (turns > 1)
+    start = warp->replays_end =
+        max_u64(start, warp->replays_end) + (turns - 1) * config->control.replay_cycles;
+  uint64_t ready = max_u64(start, present) + op->latency;
   if (op->class == OP_BARRIER && step->mask) barrier_arrive(sm, warp, op, ready);
   if (sm->is_observed) observe_memory(sm, warp, step->index, sm->now, ready);
   return ready;

@@ -39,6 +39,7 @@ struct warp {
   struct signal hold; /* a barrier or a fence */
   struct seat *seat;
   uint64_t start;
+  uint64_t replays_end;
   uint64_t shown; /* observers have seen its states up to this cycle */
   uint32_t index; /* in its block */
   uint32_t signal_capacity;

@@ -66,3 +66,8 @@ SHARED_CHAIN(shared_matrices, unsigned v[4];
 GLOBAL_CHAIN(global_words, unsigned, v)
 GLOBAL_CHAIN(global_pairs, uint2, v.x | v.y)
 GLOBAL_CHAIN(global_quads, uint4, v.x | v.y | v.z | v.w)
+
+// Lanes read as many different entries of a constant table as the input has values.
+__constant__ uint2 table[32];
+CHAIN(constant_words, x = table[y + (x >> 20)].x)
+CHAIN(constant_pairs, uint2 pair = table[y + (x >> 20)]; x = pair.x + pair.y)
