@@ -15,7 +15,7 @@ static const char quick_cases[] =
 /* These depend on the order of atomics, approximate functions or the tensor cores' rounding. */
 static const char inexact_cases[] =
     "@(nbody|blackscholes|softmax|gelu|photon|wmma|pipeline-mma|*-mufu|pipe-hmma|"
-    "asian|attention|decode|fftshared|layernorm|rmsnorm)-*";
+    "asian|attention|decode|fftshared|layernorm|rmsnorm|bilateral|neuron|skinning)-*";
 
 static const char *results(const char *launch_path, const char *name) {
   int set_length = (int)(strrchr(launch_path, '/') - launch_path);
