@@ -120,7 +120,7 @@ START_TEST(consecutive_addresses_cover_the_slices_evenly) {
   struct config config = {
       .l2 = {.slices = 80, .partitions = 2, .group = 8, .rounds = 2, .interleave = 256}};
   unsigned lines[80] = {0};
-  for (uint64_t line = 0; line < 80 * 4 * 128; line++) lines[l2_place(&config, line).slice]++;
+  for (uint64_t line = 0; line < 80 * 4 * 128; line++) lines[place_of_line(&config, line).slice]++;
   for (unsigned slice = 0; slice < 80; slice++) ck_assert_uint_eq(lines[slice], 4 * 128);
 }
 END_TEST

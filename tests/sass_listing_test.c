@@ -116,7 +116,6 @@ START_TEST(the_smaller_side_runs_first_and_both_meet_again) {
   for (unsigned i = 0; i < LENGTH(expected); i++) {
     struct step step = body_step(harness, 2 + i);
     ck_assert(step.index == expected[i][0] && step.mask == expected[i][1]);
-    ck_assert(step.diverges == (i == 0));
   }
   ck_assert_str_eq(harness->kernel.instructions[8].text, "@P0 BRA 0x00a0");
   harness_close(harness);

@@ -42,4 +42,16 @@ RETURNS_MEMORY __attribute__((format(printf, 1, 2))) char *format_text(const cha
     (head) = 0;                                                                                    \
   } while (0)
 
+/* A pool hands out the index of a free item, the most recently freed first. */
+#define POOL(type)                                                                                 \
+  struct {                                                                                         \
+    LIST(type) all;                                                                                \
+    LIST(uint32_t) unused;                                                                         \
+  }
+#define POOL_TAKE(pool)                                                                            \
+  ((pool).unused.count ? (pool).unused.items[--(pool).unused.count]                                \
+                       : (LIST_RESERVE((pool).all, 1), (uint32_t)(pool).all.count++))
+#define POOL_GIVE(pool, index) LIST_APPEND((pool).unused, index)
+#define POOL_FREE(pool) (free((pool).all.items), free((pool).unused.items))
+
 #endif

@@ -44,7 +44,7 @@ void crossbar_exchange(struct crossbar *crossbar, uint64_t from, uint64_t until,
  * flight only once. */
 static inline void terminal_send(struct terminal *terminal, struct request request) {
   const struct crossbar *crossbar = terminal->crossbar;
-  struct place place = l2_place(crossbar->config, request.line);
+  struct place place = place_of_line(crossbar->config, request.line);
   uint64_t cycle =
       port_book(&terminal->out, request.cycle,
                 request_bytes(&request) * crossbar->request_sector_ticks / SECTOR_BYTES);

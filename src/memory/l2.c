@@ -35,39 +35,6 @@ void l2_free(struct l2 *l2) {
   free(l2->slices);
 }
 
-/* Permutes each aligned 256 numbers, so that neighbours may collide but large ranges stay even. */
-static uint64_t shuffle(uint64_t number) {
-  uint8_t low = (uint8_t)((number + (scramble(number >> 8) >> 56)) * 181);
-  low = (uint8_t)((low ^ low >> 4) * 109);
-  return number >> 8 << 8 | (uint8_t)(low ^ low >> 4);
-}
-
-/* Pieces alternate l2.rounds times between two slices of a group, then between the next two, until
- * they have covered the group: that is a span. Spans are shuffled, and dealt to the groups in turn.
- */
-struct place l2_place(const struct config *config, uint64_t line) {
-  unsigned piece_bits = lowest_bit(config->l2.interleave / LINE_BYTES);
-  unsigned group_bits = lowest_bit(config->l2.group);
-  unsigned round_bits = lowest_bit(config->l2.rounds);
-  unsigned half_bits = config->l2.partitions - 1;
-  uint64_t piece = line >> piece_bits;
-  unsigned alternating_bits = min_u32(group_bits, 1);
-  uint64_t round = piece >> alternating_bits;
-  uint64_t member = round >> round_bits << alternating_bits | (piece & alternating_bits);
-  uint64_t span = shuffle(member >> group_bits);
-  uint32_t groups = config->l2.slices >> group_bits;
-  uint64_t run = span / groups;
-  uint64_t hash = scramble(run);
-  uint32_t group = (uint32_t)(span % groups) + hash_to_range(hash, groups);
-  if (group >= groups) group -= groups;
-
-  uint64_t half = group & half_bits;
-  uint64_t pair = group >> half_bits << group_bits | ((member ^ hash >> 24) & low_bits(group_bits));
-  uint64_t own_round = (run << half_bits | half) << round_bits | (round & low_bits(round_bits));
-  return (struct place){own_round << piece_bits | (line & low_bits(piece_bits)),
-                        (uint16_t)(pair << half_bits | half)};
-}
-
 static uint64_t access_dram(const struct l2 *l2, struct slice *slice, struct request *request,
                             uint64_t line, uint8_t sectors, bool is_write) {
   unsigned count = count_bits(sectors);
@@ -124,7 +91,6 @@ static uint64_t book_link(const struct l2 *l2, struct slice *from, struct reques
                           uint8_t sectors) {
   uint64_t cost = (count_bits(sectors) + (request->kind == REQUEST_WRITE)) * l2->link_ticks;
   request->link_sectors += (uint8_t)count_bits(sectors);
-
   return port_book(&from->link, request->cycle, cost);
 }
 
@@ -203,7 +169,6 @@ static uint64_t modify(const struct l2 *l2, struct slice *near, struct request *
 
   if (request->kind == REQUEST_WRITE)
     claim_line(l2, near, request)->valid |= sectors_covered(request->words);
-
   done = max_u64(done, book_link(l2, near, request, request->sectors));
   /* The near slice itself acknowledges what needs no answer. */
   return request->kind == REQUEST_ATOMIC ? done + l2->config->l2.link_latency : done;
@@ -246,7 +211,6 @@ void l2_serve(struct l2 *l2, struct request *const *requests, size_t count) {
     uint64_t done = config->l2.size == 0            ? bypass(l2, near, request)
                     : request->kind == REQUEST_READ ? serve_read(l2, near, request)
                                                     : modify(l2, near, request);
-
     request->cycle = max_u64(done, max_u64(near->write_taken, home->write_taken)) +
                      config->l2.latency - config->l1.latency;
   }
@@ -257,7 +221,7 @@ void l2_copy_in(struct l2 *l2, uint64_t address, uint64_t bytes) {
   uint64_t first = address + (bytes - kept);
   uint64_t lines = kept ? divide_up(first % LINE_BYTES + kept, LINE_BYTES) : 0;
   for (uint64_t number = first / LINE_BYTES; lines--; number++) {
-    struct place place = l2_place(l2->config, number);
+    struct place place = place_of_line(l2->config, number);
     struct cache *cache = &l2->slices[place.slice].cache;
     struct cache_line *line = cache_find(cache, place.line);
     if (!line) line = cache_insert(cache, place.line, NULL);

@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "memory/cache.h"
 #include "memory/dram.h"
+#include "memory/place.h"
 #include "memory/request.h"
 
 struct slice {
@@ -31,13 +32,6 @@ struct l2 {
 
 void l2_init(struct l2 *l2, const struct config *config);
 void l2_free(struct l2 *l2);
-
-/* A line's home slice, and its number among the lines of that slice and its twin. */
-struct place {
-  uint64_t line;
-  uint16_t slice;
-};
-struct place l2_place(const struct config *config, uint64_t line);
 
 /* The requests for a pair of slices must come in order of time. */
 void l2_serve(struct l2 *l2, struct request *const *requests, size_t count);

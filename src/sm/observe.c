@@ -38,6 +38,21 @@ void observe_span(struct sm *sm, struct warp *warp, struct warp_span span) {
   }
 }
 
+void observe_issue(struct sm *sm, struct warp *warp, const struct op *op, unsigned gate) {
+  struct warp_span span = {.until = sm->now + 1,
+                           .state = STALL_SELECTED,
+                           .producer = NO_INSTRUCTION,
+                           .mask = warp->step.mask,
+                           .pipe = PIPE_COUNT};
+  if (gate < PIPE_COUNT) {
+    span.pipe = gate;
+    span.pipe_delay = (uint32_t)(max_u64(sm->now, warp->scheduler->pipe_free[gate]) - sm->now);
+    span.pipe_cycles = op->interval;
+  }
+  if (gate < PIPE_COUNT || gate == GATE_NONE) span.latency = op->latency;
+  observe_span(sm, warp, span);
+}
+
 static void show(struct sm *sm, struct warp *warp, uint64_t until, enum stall state) {
   observe_span(sm, warp,
                (struct warp_span){.until = until, .state = state, .producer = NO_INSTRUCTION});

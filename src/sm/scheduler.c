@@ -26,8 +26,8 @@ static void wake_warps(struct scheduler *scheduler, uint64_t now) {
 
 static uint64_t next_wake(const struct scheduler *scheduler, uint64_t now) {
   unsigned entry = now % WHEEL_CYCLES;
-  uint64_t ahead = scheduler->wheel_used >> entry | scheduler->wheel_used
-                                                        << (-entry % WHEEL_CYCLES);
+  uint64_t used = scheduler->wheel_used;
+  uint64_t ahead = used >> entry | used << (-entry % WHEEL_CYCLES);
   return min_u64(ahead ? now + lowest_bit(ahead) : NEVER, scheduler->far_wake);
 }
 
@@ -56,13 +56,11 @@ static void read_registers(const struct sm *sm, struct scheduler *scheduler, uns
 static const warp_counts places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
 
 static void add_counts(warp_counts *counts, uint64_t warps, uint32_t cycles) {
-
   do *counts++ += ((uint32_t)warps >> places & 1) * cycles;
   while (warps >>= COUNTS_PER_VECTOR);
 }
 
 static uint32_t take_count(warp_counts *counts, unsigned slot) {
-
   counts += slot / COUNTS_PER_VECTOR;
   uint32_t count = (*counts)[slot % COUNTS_PER_VECTOR];
   *counts &= (warp_counts)(places != slot % COUNTS_PER_VECTOR);

@@ -171,6 +171,7 @@ void sm_prefetch(const struct sm *sm, uint64_t until);
 /* observe.c */
 bool observe_is_wanted(const struct sm *sm);
 void observe_span(struct sm *sm, struct warp *warp, struct warp_span span);
+void observe_issue(struct sm *sm, struct warp *warp, const struct op *op, unsigned gate);
 void observe_gap(struct sm *sm, struct scheduler *scheduler);
 void observe_contenders(struct sm *sm, struct scheduler *scheduler, uint64_t eligible, int picked);
 void observe_memory(struct sm *sm, const struct warp *warp, uint32_t op, uint64_t issued,

@@ -80,7 +80,7 @@ static void end(struct sm *sm, struct warp *warp) {
   sm_warp_finished(sm, warp);
 }
 
-/* The signal that is ready last, or NULL if some are not yet timed. */
+/* DEPBAR waits for all groups of asynchronous copies but the newest few. */
 static const struct signal *latest_copy_group(const struct warp *warp, const struct op *op,
                                               const struct signal *latest) {
   for (uint32_t age = op->wait_limit + 1U; age < COPY_GROUPS && age <= warp->copy_groups; age++) {
@@ -92,6 +92,7 @@ static const struct signal *latest_copy_group(const struct warp *warp, const str
   return latest;
 }
 
+/* The signal that is ready last, or NULL if some are not yet timed. */
 static inline const struct signal *latest_signal(const struct warp *warp, const struct op *op) {
   static const struct signal none = {0};
   const struct signal *latest = &none;
@@ -108,6 +109,7 @@ static inline const struct signal *latest_signal(const struct warp *warp, const 
 
 static inline void resolve(struct sm *sm, struct warp *warp) {
   struct scheduler *scheduler = warp->scheduler;
+  /* Only arithmetic may go on past a barrier, and only for a few cycles. */
   if (warp->hold_from != NEVER && (warp->accounted >= warp->hold_from || warp->is_ending ||
                                    warp->program->ops[warp->step.index].class >= OP_BRANCH)) {
     warp->is_parked = warp->hold.unknown;
@@ -173,6 +175,7 @@ static inline void execute(struct sm *sm, struct warp *warp, const struct op *op
   uint64_t ready = gate == GATE_CONTROL_QUEUE ? control_issue(sm, warp, op) : start + op->latency;
   warp->program->pipe_cycles[gate] += op->interval;
   warp->copy_groups += op->class == OP_COPY_COMMIT;
+  /* A warp's end waits even for a constant load that no counter guards. */
   if (gate == GATE_CONTROL_QUEUE && op->class == OP_LOAD)
     warp->results_in = max_u64(warp->results_in, ready);
   if (op->write_count + op->read_count == 0) return;
@@ -203,23 +206,9 @@ static void redirect(struct sm *sm, struct warp *warp, const struct op *op, uint
 void warp_issue(struct sm *sm, struct warp *warp, struct op *op, unsigned gate) {
   uint64_t now = sm->now;
   uint32_t index = warp->step.index;
-
   warp->program->counters.thread_instructions += count_bits(warp->step.mask);
   warp->accounted = now + 1;
-  if (sm->is_observed)
-    observe_span(
-        sm, warp,
-        (struct warp_span){
-            .until = now + 1,
-            .state = STALL_SELECTED,
-            .producer = NO_INSTRUCTION,
-            .mask = warp->step.mask,
-            .pipe = min_u32(gate, PIPE_COUNT),
-            .pipe_delay = gate < PIPE_COUNT
-                              ? (uint32_t)(max_u64(now, warp->scheduler->pipe_free[gate]) - now)
-                              : 0,
-            .pipe_cycles = gate < PIPE_COUNT ? op->interval : 0,
-            .latency = gate < PIPE_COUNT || gate == GATE_NONE ? op->latency : 0});
+  if (sm->is_observed) observe_issue(sm, warp, op, gate);
   if (gate == GATE_GLOBAL_QUEUE || gate == GATE_SHARED_QUEUE) {
     lsu_issue(sm, warp, op);
   } else {

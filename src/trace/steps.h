@@ -21,12 +21,7 @@ enum address_form {
   FORM_LIST     /* 64 bits for each active lane */
 };
 
-enum {
-  STEP_FORM_SHIFT = 24,
-  STEP_SPACE_SHIFT = 26,
-  STEP_NEW_MASK = 1 << 28,
-  STEP_DIVERGES = 1 << 29 /* a branch that splits the warp: add it to the index */
-};
+enum { STEP_FORM_SHIFT = 24, STEP_SPACE_SHIFT = 26, STEP_NEW_MASK = 1 << 28 };
 
 /* Global addresses are 64-bit virtual, shared ones offsets in the block's memory, local ones
  * offsets in the thread's own (equal across lanes for the same variable), and constant ones
@@ -36,7 +31,6 @@ enum {
 struct step {
   uint64_t mask;  /* lanes that are active and predicated on */
   uint32_t index; /* in the kernel's instructions */
-  bool diverges;
   enum address_form form;
   enum space space; /* never generic: the source resolves that */
   uint64_t base;
@@ -96,7 +90,6 @@ void steps_append_access(struct steps *steps, uint32_t index, uint64_t mask, enu
 static inline const uint32_t *step_read(struct step *step, const uint32_t *words) {
   uint32_t head = *words++;
   step->index = head % MAX_INSTRUCTIONS;
-  step->diverges = head & STEP_DIVERGES;
   step->form = head >> STEP_FORM_SHIFT & 3;
   if (head & STEP_NEW_MASK) {
     step->mask = steps_get64(words);

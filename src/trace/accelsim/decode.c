@@ -143,7 +143,6 @@ static char *describe_line(const char *opcode, const struct fields *fields) {
 static enum line_role choose_role(const char *opcode, const struct fields *fields,
                                   const struct instruction *instruction) {
   if (strcmp(opcode, ACCELSIM_IMPLIED_EXIT) == 0) return ROLE_IGNORED;
-  if (strncmp(opcode, "BRA", 3) == 0) return ROLE_BRANCH;
   if (instruction->width == 0) return ROLE_PLAIN;
   if (fields->width == 0) return instruction->space == SPACE_CONSTANT ? ROLE_CONSTANT : ROLE_PLAIN;
   return instruction->class == OP_ASYNC_COPY ? ROLE_COPY : ROLE_ACCESS;

@@ -11,7 +11,6 @@ enum line_role {
   ROLE_ACCESS,   /* addresses follow the pattern */
   ROLE_COPY,     /* likewise, and the line may come twice */
   ROLE_CONSTANT, /* a load whose address was not recorded */
-  ROLE_BRANCH,
   ROLE_IGNORED
 };
 

@@ -153,10 +153,6 @@ static inline const char *append_step(struct trace_kernel *trace, const struct p
     return append_access(trace, pattern, mask, last);
   } else if (pattern->role == ROLE_CONSTANT) {
     steps_append_strided(steps, pattern->instruction, mask, SPACE_CONSTANT, 0, 0);
-  } else if (pattern->role == ROLE_BRANCH) {
-    /* A branch's mask is its guard: it splits the warp if some lanes of the line before stay. */
-    bool diverges = steps->mask & ~mask;
-    steps_append(steps, pattern->instruction | (diverges ? STEP_DIVERGES : 0), mask);
   }
   return last;
 }

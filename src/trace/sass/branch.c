@@ -10,11 +10,6 @@
 static const struct operand every_lane = {
     .row = ZERO_ROW, .kind = OPERAND_MODIFIED, .flip = ALL_LANES};
 
-static inline void record_branch(struct warp *warp, const struct operation *op, uint32_t mask,
-                                 bool diverges) {
-  steps_append(&warp->steps, op->index | (diverges ? STEP_DIVERGES : 0), mask);
-}
-
 /* Every loop passes here, so this is where a warp's turn runs out. */
 static inline void count_jump(struct warp *warp, const struct operation *op) {
   if (!warp->last_jump || op->numbers[0] < op->index) warp->last_jump = op;
@@ -25,7 +20,7 @@ static inline void count_jump(struct warp *warp, const struct operation *op) {
 static inline void jump(struct warp *warp, const struct operation *op, uint32_t taken,
                         uint32_t mask) {
   uint32_t staying = warp->active & ~taken;
-  record_branch(warp, op, mask, taken && staying);
+  steps_append(&warp->steps, op->index, mask);
   if (!taken) return;
   if (staying && count_bits(staying) <= count_bits(taken)) {
     park_lanes(warp, (struct path){.lanes = taken, .next = op->numbers[0]});
@@ -85,12 +80,12 @@ static uint32_t largest_group(const union row *targets, uint32_t lanes) {
 /* Sends each lane of the mask to its own instruction. The GPU issues it once for each target. */
 static void scatter(struct warp *warp, const struct operation *op, const union row *targets,
                     uint32_t mask) {
-  if (!mask) record_branch(warp, op, 0, false);
+  if (!mask) steps_append(&warp->steps, op->index, 0);
   while (mask) {
     uint32_t lanes = largest_group(targets, mask);
     uint32_t target = targets->u[lowest_bit(lanes)];
     mask &= ~lanes;
-    record_branch(warp, op, lanes, lanes != warp->active);
+    steps_append(&warp->steps, op->index, lanes);
     if (lanes == warp->active)
       warp->next = target;
     else
