@@ -79,7 +79,7 @@ l1:
   ways: 4           # as H100
   tag_banks: 4      # as H100
   latency: 27       # RRZE: 28 for loads of 8 B
-  fill_cycles: 0.5  # as H100: 64 B a clock
+  fill_cycles: 0.4  # as H100: fitted to applications that L1 bounds
   max_reads: 512    # Accel-Sim's configuration
   max_writes: 256   # as H100
   write_buffer: 16  # as H100

@@ -45,10 +45,20 @@ static struct shape with_banks(const struct line_access *lines, unsigned count) 
   return (struct shape){count, bank_passes(lines, count)};
 }
 
+/* As in shared memory, a wide access passes the banks in groups of lanes, which add up. */
+static struct shape work_out(const struct op *op, const struct step *step,
+                             struct line_access *lines) {
+  unsigned count = coalesce_lines(step, op->width, is_atomic(op), lines);
+  if (op->width <= WORD_BYTES || dense_bytes(step, op->width, is_atomic(op)))
+    return with_banks(lines, count);
+  return (struct shape){
+      count, shared_passes(LINE_WORDS, step, op->width, op->class == OP_LOAD, false).needed};
+}
+
 static struct shape coalesce_sectors(struct program *program, const struct op *op,
                                      const struct step *step, struct line_access *lines) {
   if (step->form == FORM_LIST || dense_bytes(step, op->width, is_atomic(op)))
-    return with_banks(lines, coalesce_lines(step, op->width, is_atomic(op), lines));
+    return work_out(op, step, lines);
   uint64_t key;
   struct remembered_shape *known = recall(program, step, &key);
   uint64_t base_line = step->base / LINE_BYTES;
@@ -59,7 +69,7 @@ static struct shape coalesce_sectors(struct program *program, const struct op *o
                                known->accesses[i].words, sectors_touched(known->accesses[i].words)};
     return (struct shape){known->lines, known->passes};
   }
-  struct shape shape = with_banks(lines, coalesce_lines(step, op->width, is_atomic(op), lines));
+  struct shape shape = work_out(op, step, lines);
   if (shape.lines <= REMEMBERED_LINES) {
     *known = (struct remembered_shape){
         .key = key, .lines = (uint8_t)shape.lines, .passes = (uint8_t)shape.passes};
