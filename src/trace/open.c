@@ -1,4 +1,4 @@
-/* Tells the kinds of input apart: launch files by their suffix, and the rest by how they start. */
+/* Tells the kinds of input apart: by their suffix, or else by how they start. */
 #include "trace/accelsim/accelsim.h"
 #include "trace/launch/launch.h"
 #include "trace/text/text.h"
@@ -26,5 +26,6 @@ struct workload *workload_open(const char *path, const struct workload_options *
   if (!lines) return NULL;
   lines_fill(lines, error); /* a reader notices a failure for itself */
   if (accelsim_recognises(lines)) return accelsim_open(lines, options, error);
+  if (launch_recognises(lines)) return launch_open_lines(lines, options, error);
   return text_open(lines, options, error);
 }

@@ -2,7 +2,6 @@
  * memory happens when a kernel is asked for its blocks. */
 #include "trace/launch/launch.h"
 
-#include "base/lines.h"
 #include "trace/launch/plan.h"
 
 #include <fnmatch.h>
@@ -106,8 +105,15 @@ static bool matches(const char *pattern, const char *path) {
 
 bool is_launch_file(const char *path) { return matches("*.y?(a)ml?(.gz|.xz|.zst)", path); }
 
-static struct yaml_value *read_compressed(const char *path, struct simt_error *error) {
-  struct lines *lines = lines_open(path, error);
+bool launch_recognises(const struct lines *lines) {
+  const char *text = lines->next ? lines->next : "";
+  while (*(text += strspn(text, " \t\n")) == '#') text = strchrnul(text, '\n');
+  size_t key_length = strspn(text, "abcdefghijklmnopqrstuvwxyz_");
+  return (key_length > 0 && text[key_length] == ':') || *text == '{' ||
+         strncmp(text, "---", 3) == 0;
+}
+
+static struct yaml_value *read_lines(struct lines *lines, struct simt_error *error) {
   if (!lines) return NULL;
   char *text = NULL;
   size_t size = 0;
@@ -115,16 +121,16 @@ static struct yaml_value *read_compressed(const char *path, struct simt_error *e
   for (char *line; ftell(stream) <= YAML_MAX_BYTES && (line = lines_next(lines, error));)
     fprintf(stream, "%s\n", line);
   fclose(stream);
-  struct yaml_value *document = lines->failed ? NULL : yaml_read_text(path, text, size, error);
+  struct yaml_value *document =
+      lines->failed ? NULL : yaml_read_text(lines->name, text, size, error);
   lines_close(lines);
   free(text);
   return document;
 }
 
-struct workload *launch_open(const char *path, const struct workload_options *options,
-                             struct simt_error *error) {
-  struct yaml_value *document =
-      matches("*.@(gz|xz|zst)", path) ? read_compressed(path, error) : yaml_read_file(path, error);
+static struct workload *open_document(struct yaml_value *document,
+                                      const struct workload_options *options,
+                                      struct simt_error *error) {
   if (!document) return NULL;
   struct plan *plan = allocate(1, sizeof *plan);
   plan->workload = (struct workload){.next_command = next_command, .close = close_plan};
@@ -133,4 +139,16 @@ struct workload *launch_open(const char *path, const struct workload_options *op
   if (plan_read(plan, options, error)) return &plan->workload;
   close_plan(&plan->workload);
   return NULL;
+}
+
+struct workload *launch_open_lines(struct lines *lines, const struct workload_options *options,
+                                   struct simt_error *error) {
+  return open_document(read_lines(lines, error), options, error);
+}
+
+struct workload *launch_open(const char *path, const struct workload_options *options,
+                             struct simt_error *error) {
+  if (matches("*.@(gz|xz|zst)", path))
+    return launch_open_lines(lines_open(path, error), options, error);
+  return open_document(yaml_read_file(path, error), options, error);
 }

@@ -3,6 +3,7 @@
 #ifndef TRACE_LAUNCH_LAUNCH_H
 #define TRACE_LAUNCH_LAUNCH_H
 
+#include "base/lines.h"
 #include "trace/trace.h"
 
 /* By its name: .yaml or .yml, plain or compressed. */
@@ -12,5 +13,11 @@ bool is_launch_file(const char *path);
  */
 struct workload *launch_open(const char *path, const struct workload_options *options,
                              struct simt_error *error);
+
+/* For standard input, which has no name: whether the buffered text starts as YAML does, and the
+ * same as launch_open(). That closes `lines`. */
+bool launch_recognises(const struct lines *lines);
+struct workload *launch_open_lines(struct lines *lines, const struct workload_options *options,
+                                   struct simt_error *error);
 
 #endif
