@@ -124,9 +124,16 @@ START_TEST(loops_that_issue_nothing_do_not_hang) {
   assert_contains(body_steps("repeat 1 << 30\nif 0\nbra\nend\nend"), "t:3: block 0, warp 0: over");
 }
 
+START_TEST(an_unrolled_instruction_shows_its_registers) {
+  ck_assert_str_eq(body_steps("unroll i in 2\nfadd r[10 * i] , r1, r[i + 2]\nend"),
+                   "0.0 f fadd r0 , r1, r2\n0.0 f fadd r10 , r1, r3\n");
+}
+
 START_TEST(errors_name_the_line) {
   static const char *const cases[][2] = {
       {"fadx r0", "t:3: unknown instruction 'fadx'; did you mean 'fadd'?"},
+      {"fadd r0 r1", "add the comma"},
+      {"fadd r0 // sum", "a comment starts with #"},
       {"ld r0, [0]", "t:3: the space is missing"},
       {"ld.global.b24 r0, [0]", "t:3: unknown or repeated suffix"},
       {"st.const [0], r0", "t:3: constant memory is read-only"},
@@ -161,4 +168,5 @@ TEST_MAIN("text trace", conditions_set_the_mask, lanes_leave_a_loop_when_their_c
           a_let_changes_only_the_active_lanes, addresses_may_be_listed, coordinates_run_x_fastest,
           the_same_trace_fits_any_warp_size, headers_have_defaults_and_parameters_can_be_overridden,
           a_name_means_its_latest_definition, takes_a_trace_as_people_type_it,
-          loops_that_issue_nothing_do_not_hang, errors_name_the_line)
+          loops_that_issue_nothing_do_not_hang, an_unrolled_instruction_shows_its_registers,
+          errors_name_the_line)

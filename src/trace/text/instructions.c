@@ -88,15 +88,28 @@ static bool parse_suffixes(struct parser *parser, struct instruction *instructio
   return true;
 }
 
+/* Reports show the register that r[EXPRESSION] came to. `from` follows the r; the ']' is read. */
+static void show_register(struct parser *parser, const char *from, int64_t number) {
+  const char *rest = parser->at;
+  while (rest[-1] != ']') rest--;
+  const char *shown = parser->shown ? parser->shown : parser->source[parser->line].text;
+  char *text =
+      format_text("%.*s%d%s", (int)(strlen(shown) - strlen(from)), shown, (int)number, rest);
+  free(parser->shown);
+  parser->shown = text;
+}
+
 static bool parse_register(struct parser *parser, uint8_t count, struct register_range *range) {
   if (!starts_with_register(parser->at))
     return reject(parser, "expected a register such as r0 at '%.20s'", parser->at);
   int64_t highest = FIRST_UNIFORM_REGISTER - count;
   int64_t number;
-  parser->at = skip_space(parser->at + 1);
+  const char *after_r = parser->at + 1;
+  parser->at = skip_space(after_r);
   if (accept_character(parser, '[')) {
     if (!parse_constant(parser, "the register's number", 0, highest, &number)) return false;
     if (!accept_character(parser, ']')) return reject(parser, "expected ']' after the register");
+    show_register(parser, after_r, number);
   } else {
     char *end;
     number = strtoll(parser->at, &end, 10);
@@ -187,7 +200,13 @@ bool parse_instruction(struct parser *parser) {
   struct statement *statement =
       add_statement(parser, accesses ? STATEMENT_ACCESS : STATEMENT_ISSUE);
   statement->instruction = index;
-  if (!parse_operands(parser, mnemonic->operands, &instruction, statement)) return false;
+  bool parsed = parse_operands(parser, mnemonic->operands, &instruction, statement);
+  if (parser->shown) {
+    instruction.text = parser->shown;
+    LIST_APPEND(program->texts, parser->shown);
+    parser->shown = NULL;
+  }
+  if (!parsed) return false;
   LIST_APPEND(program->instructions, instruction);
   parser->sure_to_issue += parser->passes;
   if (accesses) return true;

@@ -42,6 +42,7 @@ struct parser {
   const struct source_line *source;
   size_t source_count, line;     /* `line` is the index of the one being read */
   const char *at;                /* the rest of that line */
+  char *shown;                   /* that line with its r[...] worked out, if it has any */
   LIST(struct name) names;       /* the kernel's lets and loop counters */
   LIST(struct name *) constants; /* every parameter and array */
   void *constant_tree;           /* the latest of each name, for tsearch() */

@@ -38,6 +38,7 @@ struct program {
   struct kernel kernel;
   LIST(struct statement) statements;
   LIST(struct instruction) instructions;
+  LIST(char *) texts; /* of the instructions that do not read as their lines do */
   LIST(uint32_t) listed;
   struct expression_pool expressions;
   uint32_t variable_count, depth;

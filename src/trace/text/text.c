@@ -38,6 +38,8 @@ static void close_workload(struct workload *workload) {
     free(program->kernel.warnings.items);
     free(program->statements.items);
     free(program->instructions.items);
+    for (size_t j = 0; j < program->texts.count; j++) free(program->texts.items[j]);
+    free(program->texts.items);
     free(program->listed.items);
     free(program->expressions.nodes.items);
     free(program);
@@ -214,11 +216,20 @@ static bool parse_line(struct text_workload *text, struct parser *parser) {
   return header < HEADERS ? parse_header(parser, header) : parse_body_line(parser);
 }
 
+static const char *advice_on_leftover(const char *text) {
+  if (*text == '/') return "a comment starts with #";
+  if (*text == ';') return "write one statement a line, with no semicolon";
+  if (strchr("KMG", *text)) return "sizes are plain numbers, such as 4 * 1024";
+  return "remove it, or add the comma or operator before it";
+}
+
 static bool parse_lines(struct text_workload *text, struct parser *parser) {
   for (; parser->line < parser->source_count; parser->line++) {
     parser->at = parser->source[parser->line].text;
     if (!parse_line(text, parser)) return false;
-    if (*parser->at) return reject(parser, "unexpected '%.40s' at the end of the line", parser->at);
+    if (*parser->at)
+      return reject(parser, "unexpected '%.40s' at the end of the line; %s", parser->at,
+                    advice_on_leftover(parser->at));
   }
   parser->line--;
   return finish_kernel(parser);
