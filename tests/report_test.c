@@ -54,6 +54,13 @@ START_TEST(the_verdict_names_the_bottleneck) {
   assert_contains(verdict_for("a100", SMALL_A100, much_shared).text, "shared memory");
 }
 
+START_TEST(a_policy_that_holds_warps_back_is_named) {
+  struct verdict verdict =
+      verdict_for("teaching", "sm.scheduler=swl policy.swl.warps=1 W=16", chain);
+  ck_assert_str_eq(verdict.bound, "warp policy");
+  assert_contains(verdict.text, "swl");
+}
+
 START_TEST(explain_finds_the_cause) {
   ck_assert_str_eq(explanation_for(SMALL_A100, conflicts).cause, "bank conflicts");
   ck_assert_str_eq(explanation_for(SMALL_A100, scattered).cause, "uncoalesced accesses");
@@ -94,5 +101,5 @@ START_TEST(numbers_read_well) {
 }
 
 TEST_MAIN("report", six_warps_turn_latency_into_throughput, the_verdict_names_the_bottleneck,
-          explain_finds_the_cause, explain_says_when_occupancy_would_not_help,
-          a_run_sums_its_kernels, numbers_read_well)
+          a_policy_that_holds_warps_back_is_named, explain_finds_the_cause,
+          explain_says_when_occupancy_would_not_help, a_run_sums_its_kernels, numbers_read_well)

@@ -213,17 +213,39 @@ static void explain_supply_of_warps(struct verdict *verdict, const struct eviden
         evidence->rates.warps_per_sm, occupancy->warps_per_sm);
 }
 
+/* An issue passes over the scheduler's other warps at most. Any more waiting than that was in
+ * cycles in which the policy chose none of the kernel's ready warps. */
+static bool is_held_back(const struct evidence *evidence) {
+  const struct kernel_result *kernel = evidence->kernel;
+  const struct counters *counters = evidence->counters;
+  const struct occupancy *occupancy = &kernel->occupancy;
+  uint64_t blocks =
+      min_u64(occupancy->blocks_per_sm, divide_up(counters->blocks, kernel->sms_used));
+  uint64_t warps = blocks * occupancy->warps_per_sm / occupancy->blocks_per_sm;
+  uint64_t others = divide_up(warps, evidence->config->sm.schedulers) - 1;
+  return counters->stalls[STALL_NOT_SELECTED] > others * counters->warp_instructions;
+}
+
+static void judge_contention(struct verdict *verdict, const struct evidence *evidence) {
+  const struct counters *counters = evidence->counters;
+  bool blames_policy = is_held_back(evidence);
+  bound_by(verdict, blames_policy ? "warp policy" : "uneven work");
+  SAY(verdict, "warps spend %s of their time queueing to issue, yet no unit is busy throughout.",
+      percent(ratio(contended_cycles(counters), counters->resident_warp_cycles)).text);
+  if (blames_policy)
+    SAY(verdict, " The policy, %s, holds ready warps back.", evidence->config->policy->name);
+  else
+    SAY(verdict,
+        " Spread the work more evenly over warps, blocks and time, or try another policy.");
+}
+
 static void judge_latency(struct verdict *verdict, const struct evidence *evidence) {
   const struct counters *counters = evidence->counters;
   enum stall longest = STALL_WAIT;
   for (enum stall stall = 0; stall < STALL_COUNT; stall++)
     if (waits[stall].bound && counters->stalls[stall] > counters->stalls[longest]) longest = stall;
   if (contended_cycles(counters) > counters->stalls[longest]) {
-    bound_by(verdict, "uneven work");
-    SAY(verdict,
-        "warps spend %s of their time queueing to issue, yet no unit is busy throughout. "
-        "Spread the work more evenly over warps, blocks and time.",
-        percent(ratio(contended_cycles(counters), counters->resident_warp_cycles)).text);
+    judge_contention(verdict, evidence);
     return;
   }
   const struct wait *wait = &waits[longest];
