@@ -3,5 +3,5 @@
 extends: a100
 name: A100, a slice of 4 SMs
 gpu.sms: 4
-l2: {size: 1536 KiB, slices: 4}
+l2: {size: 1536 KiB, slices: 4, group: 2}
 dram.bandwidth: 76 GB/s
