@@ -40,6 +40,12 @@ equal "$(field "$traps/lds/kernelslist.g" cycles)" "$cycles"
 equal "$(field "$traps/lds/kernel-1.traceg" cycles)" "$cycles"
 equal "$(gzip <"$traps/lds/kernel-1.traceg" | field - cycles)" "$cycles"
 
+# People read demangled names, and scripts get the trace's own.
+sed 's/^-kernel name.*/-kernel name = _Z5scaleIfEvPT_i/' "$traps/lds/kernel-1.traceg" >mangled.traceg
+exits 0 simt-sim --config a100 --kernel scale mangled.traceg
+contains out 'scale<float> on A100'
+equal "$(field mangled.traceg name)" '"_Z5scaleIfEvPT_i"'
+
 # Warps that pass different numbers of barriers, some only arriving, still all end.
 awk 'BEGIN {
   srand(1)

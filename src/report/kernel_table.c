@@ -5,6 +5,7 @@
 #include "report/report.h"
 #include "report/verdict.h"
 #include "report/words.h"
+#include "trace/sass/sass.h"
 
 enum { MAX_ROWS = 16, NAME_WIDTH = 21 };
 
@@ -24,7 +25,9 @@ void print_kernel_table(FILE *out, const struct simulation *simulation) {
     total_cycles += cycles;
     struct rates rates = rates_of(simulation->config, kernel);
     fprintf(out, "%6s ", grouped(is_merged ? groups[i].launches : i + 1).text);
-    print_cell(out, kernel->kernel->name, NAME_WIDTH);
+    char *name = plain_name(kernel->kernel->name);
+    print_cell(out, name, NAME_WIDTH);
+    free(name);
     fprintf(out, figures, grouped(cycles).text, percent(ratio(cycles, result->cycles)).text,
             words_of("%.2f", rates.ipc).text, percent(rates.achieved_occupancy).text,
             verdict_of(simulation->config, kernel).bound);

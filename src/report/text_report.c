@@ -4,6 +4,7 @@
 #include "report/report.h"
 #include "report/verdict.h"
 #include "report/words.h"
+#include "trace/sass/sass.h"
 
 enum { MAX_NOTES = 5, MAX_NAME_WIDTH = 60 };
 
@@ -37,9 +38,16 @@ void print_notes(FILE *out, const struct config *config, const struct kernel_res
   for (size_t i = 0; i < MAX_NOTES; i++) free(notes.shown[i]);
 }
 
+static char *short_name(const char *name) {
+  char *plain = plain_name(name);
+  char *shortened = shortened_text(plain, MAX_NAME_WIDTH);
+  free(plain);
+  return shortened;
+}
+
 static void print_heading(FILE *out, const struct config *config, const char *subject,
                           uint64_t cycles) {
-  char *name = shortened_text(subject, MAX_NAME_WIDTH);
+  char *name = short_name(subject);
   print_row(out, NULL, "%s on %s: %s, %s", name, config->name, counted(cycles, "cycle").text,
             duration(ratio(cycles, config->gpu.clock)).text);
   fputc('\n', out);
@@ -52,7 +60,7 @@ static void print_kernels(FILE *out, const struct simulation *simulation) {
                 result->cycles);
   const struct kernel_result *longest = longest_kernel(result);
   if (!longest) return;
-  char *name = shortened_text(longest->kernel->name, MAX_NAME_WIDTH);
+  char *name = short_name(longest->kernel->name);
   print_row(out, NULL, "Most time goes to %s (number %zu). %s", name,
             (size_t)(longest - result->kernels.items) + 1,
             verdict_of(simulation->config, longest).text);

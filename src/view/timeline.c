@@ -4,6 +4,7 @@
 #include "report/code.h"
 #include "report/metrics.h"
 #include "report/words.h"
+#include "trace/sass/sass.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -169,8 +170,9 @@ static void print_use(const struct canvas *canvas, const struct totals *totals) 
 static void print_heading(const struct timeline *timeline, const struct totals *totals) {
   const struct canvas *canvas = &timeline->canvas;
   const struct watch *watch = &timeline->recording->watch;
-  canvas_print_line(canvas, format_text("%s on %s", watch->kernels.items[watch->kernel]->name,
-                                        timeline->config->name));
+  char *name = plain_name(watch->kernels.items[watch->kernel]->name);
+  canvas_print_line(canvas, format_text("%s on %s", name, timeline->config->name));
+  free(name);
   fprintf(canvas->stream, "SM %u, cycles %" PRIu64 " to %" PRIu64, watch->observer.sm,
           canvas->from - canvas->origin, canvas->until - canvas->origin);
   if (canvas->scale > 1) fprintf(canvas->stream, ", %" PRIu64 " to a column", canvas->scale);

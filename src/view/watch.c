@@ -1,5 +1,7 @@
 #include "view/watch.h"
 
+#include "trace/sass/sass.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -8,9 +10,12 @@ static bool has_started(const struct watch *watch) { return watch->from != UINT6
 bool kernel_matches(const char *wanted, size_t index, const struct kernel *kernel) {
   char number[24];
   snprintf(number, sizeof number, "%zu", index + 1);
-  if (!wanted || strcmp(wanted, number) == 0) return true;
+  if (!wanted || strcmp(wanted, number) == 0 || strcmp(wanted, kernel->name) == 0) return true;
   size_t length = strlen(wanted);
-  return strncmp(kernel->name, wanted, length) == 0 && strchr("(<", kernel->name[length]);
+  char *name = plain_name(kernel->name);
+  bool matches = strncmp(name, wanted, length) == 0 && strchr("(<", name[length]);
+  free(name);
+  return matches;
 }
 
 static void on_kernel_start(void *context, uint32_t index, const struct kernel *kernel,

@@ -53,7 +53,4 @@ void program_free(struct program *program);
 /* The instruction at a code address, or `count` if there is none. */
 uint32_t program_index(const struct program *program, uint64_t address);
 
-/* names.c */
-RETURNS_MEMORY char *plain_name(const char *mangled);
-
 #endif

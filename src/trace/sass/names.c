@@ -42,6 +42,7 @@ static char *signature(const char *mangled) {
 }
 
 char *plain_name(const char *mangled) {
+  if (!starts_with(mangled, "_Z")) return copy_text(mangled);
   char *name = signature(mangled);
   cut_group(name, '(', ')');
   return name;

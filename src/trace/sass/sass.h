@@ -49,6 +49,9 @@ struct variable {
 bool module_find_variable(struct module *module, const char *name, struct variable *variable,
                           struct simt_error *error);
 
+/* A mangled name as it was written in C++, without its parameters. Any other is copied. */
+RETURNS_MEMORY char *plain_name(const char *mangled);
+
 struct execution;
 
 /* Prepares one launch. The caller has set kernel->grid, block, launch_file and launch_line, with no
