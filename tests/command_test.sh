@@ -132,7 +132,8 @@ equal "$(completions occupancy --reg)" --registers
 equal "$(completions --set gpu.sm)" gpu.sms=
 equal "$(completions list sc)" schedulers
 
-# A launch file on standard input finds its code from the working folder.
+# ---- Standard input ----
+# A launch file there finds its code from the working folder.
 from_pipe() { (cd "$SOURCE_DIR/traces/examples" && gzip <vecadd.yaml | simt-sim "$@" -); }
 exits 0 from_pipe --config h100 --json --param N=1024
 holds out '.kernels[0] | .name == "vecadd" and .l1.load_sectors == 2 * 1024 * 4 / 32'
