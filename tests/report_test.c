@@ -54,6 +54,18 @@ START_TEST(the_verdict_names_the_bottleneck) {
   assert_contains(verdict_for("a100", SMALL_A100, much_shared).text, "shared memory");
 }
 
+START_TEST(dram_is_judged_against_what_it_can_reach) {
+  ck_assert_str_eq(verdict_for("teaching", "dram.efficiency=0.3", FULL_GRID LOADS).bound,
+                   "DRAM bandwidth");
+}
+
+START_TEST(a_load_that_nothing_reads_is_no_store) {
+  ck_assert_str_eq(verdict_for("teaching", "", "kernel k\nld.global r0, [0]\n").bound,
+                   "memory latency");
+  ck_assert_str_eq(verdict_for("teaching", "", "kernel k\nst.global [0], r0\n").bound,
+                   "store latency");
+}
+
 START_TEST(a_policy_that_holds_warps_back_is_named) {
   struct verdict verdict =
       verdict_for("teaching", "sm.scheduler=swl policy.swl.warps=1 W=16", chain);
@@ -101,5 +113,6 @@ START_TEST(numbers_read_well) {
 }
 
 TEST_MAIN("report", six_warps_turn_latency_into_throughput, the_verdict_names_the_bottleneck,
+          dram_is_judged_against_what_it_can_reach, a_load_that_nothing_reads_is_no_store,
           a_policy_that_holds_warps_back_is_named, explain_finds_the_cause,
           explain_says_when_occupancy_would_not_help, a_run_sums_its_kernels, numbers_read_well)

@@ -40,12 +40,13 @@ static uint64_t contended_cycles(const struct counters *counters) {
          counters->stalls[STALL_DISPATCH];
 }
 
-/* What an SM owns is judged over the time in which it has a block. A pipe short of its peak binds
- * only if warps queue for it. */
+/* What an SM owns is judged over the time in which it has a block, and DRAM against what a stream
+ * can reach. A pipe short of its peak binds only if warps queue for it. */
 static bool is_saturated(const struct config *config, const struct kernel_result *kernel,
                          enum resource resource) {
   double use = kernel->utilization[resource], activity = rates_of(config, kernel).sm_activity;
   if (is_in_sm(resource) && activity > 0) use /= activity;
+  if (resource == RESOURCE_DRAM) use /= config->dram.efficiency;
   bool has_queue = contended_cycles(&kernel->counters) > kernel->counters.warp_instructions;
   return use >= (resource > RESOURCE_ISSUE || has_queue ? NEAR_PEAK : AT_PEAK);
 }
@@ -239,6 +240,17 @@ static void judge_contention(struct verdict *verdict, const struct evidence *evi
         " Spread the work more evenly over warps, blocks and time, or try another policy.");
 }
 
+static bool has_writes(const struct counters *counters) {
+  return counters->l1.store_requests || counters->l1.atomic_requests ||
+         counters->l1.local_store_sectors;
+}
+
+/* A warp that has stored nothing is finishing for the sake of a result that it never reads. */
+static const struct wait *wait_of(const struct counters *counters, enum stall stall) {
+  if (stall != STALL_DRAIN || has_writes(counters)) return &waits[stall];
+  return &waits[counters->l1.load_requests > 0 ? STALL_LONG_SCOREBOARD : STALL_WAIT];
+}
+
 static void judge_latency(struct verdict *verdict, const struct evidence *evidence) {
   const struct counters *counters = evidence->counters;
   enum stall longest = STALL_WAIT;
@@ -248,7 +260,12 @@ static void judge_latency(struct verdict *verdict, const struct evidence *eviden
     judge_contention(verdict, evidence);
     return;
   }
-  const struct wait *wait = &waits[longest];
+  if (counters->stalls[longest] == 0) {
+    bound_by(verdict, has_writes(counters) ? "store latency" : "block launch");
+    SAY(verdict, "warps end without ever waiting. Give each more work.");
+    return;
+  }
+  const struct wait *wait = wait_of(counters, longest);
   bool on_shared = longest == STALL_SHORT_SCOREBOARD || longest == STALL_MIO_THROTTLE;
   if (on_shared && has_bank_conflicts(counters)) {
     judge_throughput(verdict, evidence, RESOURCE_L1);
