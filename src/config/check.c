@@ -57,12 +57,13 @@ static bool check_memory(const struct config *config, struct simt_error *error) 
   REQUIRE((uint64_t)config->l1.size * config->gpu.sms <= MAX_TOTAL_L1_BYTES,
           "l1.size times gpu.sms is past the limit of 8 GiB");
   REQUIRE(config->l2.slices % (config->l2.partitions * config->l2.group) == 0,
-          "%u l2.slices cannot be divided into %u l2.partitions of whole l2.group of %u",
+          "l2.slices is %u, but must be a multiple of l2.partitions (%u) times l2.group (%u); with "
+          "l2.group set to 1, any even number will do",
           config->l2.slices, config->l2.partitions, config->l2.group);
   REQUIRE(config->dram.refresh_cycles < config->dram.refresh_interval,
           "dram.refresh_cycles must be less than dram.refresh_interval");
   REQUIRE(config->l2.size || config->l2.partitions == 1,
-          "a GPU with an l2.size of 0 cannot have two l2.partitions");
+          "a GPU with an l2.size of 0 cannot have two halves; set l2.partitions to 1");
   REQUIRE(config->l2.size == 0 ||
               config->l2.size >= (uint64_t)config->l2.slices * config->l2.ways * LINE_BYTES,
           "l2.size is less than one set of %u l2.ways of %d B for each of %u l2.slices",

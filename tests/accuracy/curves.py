@@ -22,6 +22,7 @@ CARDS = {
     "l40": ["--config=rtx4090", "--set=gpu.sms=142", "--set=gpu.clock=2490MHz", "--set=l2.size=96MiB",
             "--set=l2.slices=96", "--set=dram.bandwidth=864GB/s"],
 }
+L2_MIB = {"v100": 6, "a100_80": 40, "a40": 6, "l40": 96}
 STREAM_ARRAYS = {"init": 1, "read": 1, "scale": 2, "triad": 4}  # in the order of the data's columns
 LARGEST_KIB = 300_000
 
@@ -45,10 +46,10 @@ def latency(command: list[str], lines: int) -> float:
     return (second - first) / steps
 
 
-def bandwidth(command: list[str], kernel: str, block: int, blocks_per_sm: int, threads: int) -> float:
+def bandwidth(command: list[str], card: str, kernel: str, block: int, blocks_per_sm: int, threads: int) -> float:
     """GB/s of a second launch, on arrays of its own, so that L2 is already full."""
-    l2_elements = 100 * 2**20 // 8 // STREAM_ARRAYS[kernel]
-    count = threads * 40 if threads < 30_000 else max(threads * 40, l2_elements // 2) // block * block
+    l2_bytes = L2_MIB[card] * 2**20
+    count = max(threads * 40, l2_bytes // 8 // STREAM_ARRAYS[kernel]) // block * block
     buffers = {f"{name}{turn}": {"type": "f64", "count": count} for name in "abcd" for turn in (0, 1)}
     launches = [{"kernel": f"stream_{kernel}", "grid": [count // block], "block": [block],
                  "args": [*({"buffer": f"{name}{turn}"} for name in "abcd"), {"type": "i32", "value": count}]}
@@ -68,7 +69,7 @@ def latency_points(command: list[str], path: Path) -> list[Point]:
 
 def bandwidth_points(command: list[str], path: Path) -> list[Point]:
     return [(f"{kernel} at {row[3]}", float(row[6 + column]),
-             lambda row=row, kernel=kernel: bandwidth(command, kernel, int(row[0]), int(row[2]), int(row[1])))
+             lambda row=row, kernel=kernel: bandwidth(command, path.stem, kernel, int(row[0]), int(row[2]), int(row[1])))
             for column, kernel in enumerate(STREAM_ARRAYS) for row in data_rows(path)[1::6]]
 
 
