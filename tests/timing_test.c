@@ -81,8 +81,9 @@ END_TEST
 
 START_TEST(the_far_half_costs_the_link_once) {
   const char *settings = "l2.slices=2 l2.partitions=2 l2.link_latency=50";
-  const char *trace = "kernel k\nfor i in 4\nld.global.cg r0, [256 * (i % 2)], r0\nend\n";
-  ck_assert_uint_eq(cycles(settings, trace), 400 + 450 + 100 + 100);
+  /* Addresses are hashed, but of 256 pieces in a row exactly half are far. */
+  const char *trace = "kernel k\nfor i in 512\nld.global.cg r0, [256 * (i % 256)], r0\nend\n";
+  ck_assert_uint_eq(cycles(settings, trace), 128 * 400 + 128 * 450 + 256 * 100);
 }
 END_TEST
 
