@@ -18,6 +18,13 @@ ld.global r0, [4 * (tid<16)]
 END
 exits 0 simt-sim --config teaching --label '<img src=x>' --html markup.html '<i>.txt'
 
+printf 'kernel _Z5scaleIfLi4EEvPT_\nfadd r0, r0, r1\n' >mangled.txt
+exits 0 simt-sim --config teaching --html mangled.html --perfetto mangled.json mangled.txt
+for view in mangled.html mangled.json; do
+  grep -q 'float, 4>' "$view" || fail "$view lacks the kernel's plain name"
+  ! grep -q _Z5scale "$view" || fail "$view shows a mangled name"
+done
+
 # More kernels, blocks and spans than a page holds.
 for kernel in $(seq 130); do
   printf 'kernel step%d\ngrid %d\nfadd r0, r0, r1\nfadd r0, r0, r1\n' "$kernel" $((130 + kernel))

@@ -4,6 +4,7 @@
 #include "report/json.h"
 #include "report/verdict.h"
 #include "report/words.h"
+#include "trace/sass/sass.h"
 #include "view/page.h"
 #include "view/placements.h"
 #include "view/symbols.h"
@@ -14,6 +15,7 @@ enum {
   MAX_DETAILED = 120,            /* with their counters */
   MAX_INSTRUCTIONS_SHOWN = 4000, /* of all kernels together */
   NAME_WIDTH = 80,
+  TITLE_WIDTH = 160,
   SOURCE_WIDTH = 160,
   CURVE_STEPS = 512
 };
@@ -22,6 +24,13 @@ static json_t *json_of_shortened(const char *text, size_t width) {
   char *shortened = shortened_text(text, width);
   json_t *string = json_string_nocheck(shortened);
   free(shortened);
+  return string;
+}
+
+static json_t *json_of_name(const struct kernel *kernel, size_t width) {
+  char *name = plain_name(kernel->name);
+  json_t *string = json_of_shortened(name, width);
+  free(name);
   return string;
 }
 
@@ -117,6 +126,7 @@ static json_t *detail_of(const struct config *config, const struct kernel_result
   }
   json_t *detail = json_of_kernel(config, &shown, count <= *room);
   if (count <= *room) *room -= count;
+  json_object_set_new(detail, "name", json_of_name(kernel->kernel, TITLE_WIDTH));
   json_object_set_new(detail, "instructions_reached", json_of_count(reached.count));
   json_object_set_new(detail, "curves", occupancy_curves(config, kernel->kernel));
   add_source_text(json_object_get(detail, "lines"), kernel->kernel->file);
@@ -151,12 +161,12 @@ static json_t *launches_of(const struct simulation *simulation) {
   json_t *launches = json_array();
   for (size_t i = 0; i < min_u64(simulation->result.kernels.count, MAX_LAUNCHES); i++) {
     const struct kernel_result *kernel = &simulation->result.kernels.items[i];
-    json_array_append_new(
-        launches,
-        json_pack("[o s I I I]", json_of_shortened(kernel->kernel->name, NAME_WIDTH),
-                  verdict_of(simulation->config, kernel).bound, (json_int_t)kernel->start_cycle,
-                  (json_int_t)(kernel->end_cycle - kernel->active_cycles),
-                  (json_int_t)kernel->end_cycle));
+    json_array_append_new(launches,
+                          json_pack("[o s I I I]", json_of_name(kernel->kernel, NAME_WIDTH),
+                                    verdict_of(simulation->config, kernel).bound,
+                                    (json_int_t)kernel->start_cycle,
+                                    (json_int_t)(kernel->end_cycle - kernel->active_cycles),
+                                    (json_int_t)kernel->end_cycle));
   }
   return launches;
 }

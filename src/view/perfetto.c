@@ -4,6 +4,7 @@
 #include "view/perfetto.h"
 
 #include "report/json.h"
+#include "trace/sass/sass.h"
 #include "view/numbers.h"
 
 #include <inttypes.h>
@@ -50,6 +51,13 @@ static const char *quoted(struct perfetto *perfetto, const char *text) {
     json_decref(string);
   }
   return json_string_value(known);
+}
+
+static const char *quoted_name(struct perfetto *perfetto, const struct kernel *kernel) {
+  char *name = plain_name(kernel->name);
+  const char *text = quoted(perfetto, name);
+  free(name);
+  return text;
 }
 
 static const char *quoted_instruction(struct perfetto *perfetto, uint32_t kernel, uint32_t index) {
@@ -125,7 +133,7 @@ static void begin_warp(struct perfetto *perfetto, const struct warp_span *first)
           ",\n{\"ph\":\"B\",\"pid\":%u,\"tid\":%u,\"ts\":%" PRIu64 ",\"name\":\"block %" PRIu64
           " warp %u\",\"args\":{\"kernel\":%s}}",
           SM_PROCESS, FIRST_SLOT_THREAD + warp->slot, first->from, warp->block, warp->warp,
-          quoted(perfetto, perfetto->watch.kernels.items[warp->kernel]->name));
+          quoted_name(perfetto, perfetto->watch.kernels.items[warp->kernel]));
 }
 
 static void end_warp(struct perfetto *perfetto, const struct warp_span *last) {
@@ -239,7 +247,7 @@ static void write_kernels(struct perfetto *perfetto, const struct result *result
       name_track(perfetto, GPU_PROCESS, thread, copy_text(name));
     }
     begin_slice(perfetto->stream, GPU_PROCESS, thread, kernel->start_cycle, kernel->end_cycle);
-    write_field(perfetto->stream, quoted(perfetto, kernel->kernel->name), "}");
+    write_field(perfetto->stream, quoted_name(perfetto, kernel->kernel), "}");
   }
   json_decref(threads);
 }

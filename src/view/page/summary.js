@@ -31,7 +31,7 @@ function verdictPanel(run, other) {
   const figure = (value, label) => html("div", {}, html("b", {}, value), html("span", {}, label));
   const isOneOfMany = report.kernel_count > 1;
   const heading = [
-    html("h1", {}, isOneOfMany || !kernel ? baseName(report.input) : shortened(kernel.name, 160)),
+    html("h1", {}, isOneOfMany || !kernel ? baseName(report.input) : kernel.name),
     html(
       "p",
       { class: "lead" },
