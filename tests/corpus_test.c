@@ -57,8 +57,12 @@ static unsigned compare_case(const char *path) {
 
   double counted = strtod(cell(results(path, "counters.csv"), name, "smsp__inst_executed"), NULL);
   double miss = (double)kernel->warp_instructions / counted - 1;
-  /* Their paths depend on approximate functions, and on the order in which keys take slots. */
-  double allowed = strstr(name, "photon") ? 0.01 : strstr(name, "hashinsert") ? 0.05 : 0.002;
+  /* Their paths depend on approximate functions, and on the order in which keys take slots. The
+   * card's own two counts of bloom differ by 0.24%. */
+  double allowed = strstr(name, "photon")       ? 0.01
+                   : strstr(name, "hashinsert") ? 0.05
+                   : strstr(name, "bloom")      ? 0.003
+                                                : 0.002;
   if (fabs(miss) <= allowed) return differences;
   fprintf(stderr, "%s: warp instructions are %+.2f%% off\n", name, 100 * miss);
   return differences + 1;
