@@ -103,7 +103,7 @@ static int64_t most_that_fits(const struct config *config, struct block_shape sh
   return fits < least ? -1 : fits;
 }
 
-static void print_amount(FILE *out, const char *joint, enum limit limit, int64_t most) {
+static void append_amount(FILE *out, const char *joint, enum limit limit, int64_t most) {
   static const char *const units[LIMIT_COUNT] = {[LIMIT_WARPS] = "threads a block",
                                                  [LIMIT_REGISTERS] = "registers a thread",
                                                  [LIMIT_SHARED] = "bytes of shared memory"};
@@ -111,8 +111,8 @@ static void print_amount(FILE *out, const char *joint, enum limit limit, int64_t
 }
 
 /* Where no one change is enough: the shared memory that fits, and with it one other change. */
-static void print_two_changes(FILE *out, const struct config *config, struct block_shape shape,
-                              uint32_t blocks) {
+static void append_two_changes(FILE *out, const struct config *config, struct block_shape shape,
+                               uint32_t blocks) {
   int64_t shared =
       most_that_fits(config, (struct block_shape){1, 1, shape.shared_bytes}, LIMIT_SHARED, blocks);
   if (shared < 0) return;
@@ -120,8 +120,8 @@ static void print_two_changes(FILE *out, const struct config *config, struct blo
   for (enum limit limit = LIMIT_REGISTERS; limit >= LIMIT_WARPS; limit--) {
     int64_t most = most_that_fits(config, shape, limit, blocks);
     if (most < 0) continue;
-    print_amount(out, "", LIMIT_SHARED, shared);
-    print_amount(out, " and ", limit, most);
+    append_amount(out, "", LIMIT_SHARED, shared);
+    append_amount(out, " and ", limit, most);
     return;
   }
 }
@@ -133,9 +133,9 @@ bool occupancy_advise(const struct config *config, struct block_shape shape, cha
   FILE *out = fmemopen(text, size, "w");
   for (enum limit limit = LIMIT_SHARED; limit >= LIMIT_WARPS; limit--) {
     int64_t most = most_that_fits(config, shape, limit, blocks);
-    if (most >= 0) print_amount(out, ", or ", limit, most);
+    if (most >= 0) append_amount(out, ", or ", limit, most);
   }
-  if (ftell(out) == 0) print_two_changes(out, config, shape, blocks);
+  if (ftell(out) == 0) append_two_changes(out, config, shape, blocks);
   fclose(out);
   return text[0] != '\0';
 }
