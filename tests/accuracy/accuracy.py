@@ -10,7 +10,7 @@ from pathlib import Path
 
 from corpus import Case, run_set
 
-SETS = ["micro", "micro:h200", "waits", "apps", "fresh", "holdout", "unseen"]
+SETS = ["micro", "micro:h200", "waits", "apps"]
 DRAM_NOISE = 1000  # sectors; below this the counter mostly shows code and constants
 BLOCK_SIZE = re.compile(r"-b\d+(x\d+)?$")
 

@@ -18,7 +18,6 @@ from corpus import CORPUS
 UNITS = "sm issue fp32 int fp16 fp64 sfu tensor shared l1 crossbar l2 l2_link dram".split()
 # The sets to fit. Programs count most: microbenchmarks' values change more or less than theirs do.
 WEIGHTS = {"apps": 1, "power": 0.5, "micro": 0.3}
-SETS_ASIDE = ["fresh", "holdout", "unseen"]
 FULL_CLOCK = "1980"  # below it, the card was holding its power down
 
 
@@ -68,7 +67,7 @@ class PowerCase:
         return self.error + (self.idle - setting) / self.watts
 
 
-def run_set(command: list[str], name: str, pattern: str, jobs: int) -> list[PowerCase]:
+def run_set(command: list[str], name: str, pattern: str, is_aside: bool, jobs: int) -> list[PowerCase]:
     def run(row: dict[str, str]) -> PowerCase:
         launch = next(CORPUS.glob(f"{name}/*/{row['case']}.yaml"))
         with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
@@ -80,7 +79,8 @@ def run_set(command: list[str], name: str, pattern: str, jobs: int) -> list[Powe
                     float(row["microseconds"]), kernel["microseconds"], kernel["energy"]["by_unit"])
 
     with (CORPUS / name / "h100" / "power.csv").open() as table:
-        idle, *rows = csv.DictReader(table)
+        chosen = [row for row in csv.DictReader(table) if (row.get("set_aside") == "1") == is_aside]
+    idle, *rows = chosen
     with ThreadPoolExecutor(jobs) as pool:
         return list(pool.map(run, [row for row in rows if row["sm_mhz"] == FULL_CLOCK
                                    and re.search(pattern, row["case"])]))
@@ -131,7 +131,7 @@ def print_errors(title: str, cases: list[PowerCase]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("simulator")
-    parser.add_argument("sets", nargs="*", help="folders of the corpus")
+    parser.add_argument("sets", nargs="*", help="folders of the corpus; by default, the cases set aside")
     parser.add_argument("--cases", default="", help="only names that match this regular expression")
     parser.add_argument("--fit", action="store_true", help="print the settings that fit best")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
@@ -140,8 +140,10 @@ def main() -> None:
 
     command = [options.simulator, "--config", "h100"]
     command += [f"--set=energy.{unit}=1" for unit in UNITS if options.fit]
-    sets = options.sets or (list(WEIGHTS) if options.fit else SETS_ASIDE)
-    cases = [case for name in sets for case in run_set(command, name, options.cases, options.jobs)]
+    is_aside = not options.sets and not options.fit
+    sets = ["apps"] if is_aside else options.sets or list(WEIGHTS)
+    cases = [case for name in sets
+             for case in run_set(command, name, options.cases, is_aside, options.jobs)]
     if options.fit:
         fit(cases)
         return
@@ -152,6 +154,8 @@ def main() -> None:
     for name in sorted({case.set for case in cases}):
         print_errors(name, [case for case in cases if case.set == name])
     print_errors("All", cases)
+    time_errors = [abs(case.simulated_microseconds / case.microseconds - 1) for case in cases]
+    print(f"Time error: {statistics.mean(time_errors):.2%}")
     if options.limit is not None and 100 * statistics.mean(abs(c.error) for c in cases) > options.limit:
         parser.exit(1, f"The mean error is above the limit of {options.limit}%\n")
 

@@ -1,5 +1,5 @@
 /* Executes launches of traces/hardware and compares them with what the H100 computed and counted.
- * CASES, a pattern such as "{apps,fresh}/launches/s*", replaces the quick choice below. */
+ * CASES, a pattern such as "{apps,micro}/launches/s*", replaces the quick choice below. */
 #include "support/execute.h"
 
 #include <fnmatch.h>
