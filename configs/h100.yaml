@@ -7,21 +7,35 @@ architecture: 90
 gpu:
   sms: 132                   # MT4G
   clock: 1980 MHz            # MT4G
+  tensor_clock: 1830 MHz     # whitepaper; the times and cycles of wmma-* in apps
   launch_cycles: 3950  # launch-*, request-*: the card's 4,130 hide the last store's round trip
   graph_launch_cycles: 1750  # launch-g132-b32: 1.02 us from one launch of a graph to the next
+  profiled_launch_cycles: 750  # fitted to captures; five launches took 900 to 1,800 more than in Nsight
   dependent_launch_cycles: 950  # hopper/dependent.csv
 
-sm: {max_warps: 64, max_blocks: 32, barriers: 64}  # occupancy calculator
+sm:
+  max_warps: 64            # occupancy calculator, as are the next two
+  max_blocks: 32
+  barriers: 64
+  register_read_window: 1  # fitted to loops of mixed arithmetic
+  double_mma_interval: 16  # pipe-dmma-*
 
 ops:
   fp32: {pipes: [fma, fma_lite]}          # whitepaper; pipe-ffma-*
   imul: {latency: 4}                      # pipe-imad-*
   fp16: {pipes: [fma, fp16], latency: 6}  # pipe-hfma2-*
   fp64: {lanes: 16, latency: 8}           # pipe-dfma-*
+  uniform: {lanes: 32}                    # no stall sample finds this pipe busy
   sfu: {latency: 17}                      # pipe-mufu-*
   tensor: {lanes: 11, latency: 24}        # pipe-hmma-*: mma.sync stays under the card's peak
 
-code: {size: 32 KiB}  # code-*
+code:
+  size: 32 KiB             # code-*
+  lines_ahead: 4           # estimate
+  prefetched: 64 KiB       # this and the next three: clock readings along cold code
+  prefetched_latency: 70
+  far_size: 64 KiB
+  far_latency: 650
 
 constant:
   latency: 28               # constant-*
@@ -56,6 +70,7 @@ tma:
 cluster:
   # From where one card placed clusters. Cards differ in which SMs are disabled.
   gpcs: [18, 36, 52, 68, 84, 100, 116, 124, 126, 128, 130, 132]
+  max_blocks: 8        # estimate: one card had room for 248 clusters of 4 small blocks
   width: 20            # remote-stores, exchange-32k
   latency: 70          # multicast2-rows1
   access_latency: 95   # remote-chase
@@ -64,6 +79,7 @@ l1:
   size: 256 KiB    # whitepaper
   reserved: 8 KiB  # chase-line-*
   latency: 33      # chase-line-4k
+  write_sharing: 30  # fitted to store-frontier, and the sectors that bfs-step writes to L2
   max_reads: 640   # estimate: one SM keeps about 560 single sectors in flight
 
 crossbar:
@@ -84,6 +100,7 @@ l2:
   latency: 280           # chase-line-512k
   link_latency: 200      # atomic-latency, chase-cold-*
   atomic_interval: 1.48  # atomic-one-counter
+  copy_age: 5            # fitted to repeated launches over 24 to 48 MB, in the power.csv files
   partial_lines: 576     # dram-write32-stride*
 
 dram:

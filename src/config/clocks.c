@@ -63,10 +63,23 @@ void config_follow_clocks(struct config *config, const struct config *measured,
 
   for (size_t i = 0; i < setting_count; i++) {
     const struct setting *setting = &settings[i];
-    if (is_restated[i]) continue;
+    if (is_restated && is_restated[i]) continue;
     if (setting->offset == AT(l2.latency)) config->l2.latency = to_l2;
     if (setting->offset == AT(dram.latency)) config->dram.latency = to_dram;
     if (is_among(setting, l2_times, LENGTH(l2_times))) scale(config, setting, l2_factor);
     if (is_among(setting, dram_times, LENGTH(dram_times))) scale(config, setting, dram_factor);
   }
+}
+
+struct config config_under_tensor_load(const struct config *config) {
+  struct config slowed = *config;
+  if (config->gpu.tensor_clock)
+    slowed.gpu.clock = min_u32(config->gpu.clock, config->gpu.tensor_clock);
+  config_follow_clocks(&slowed, config, NULL);
+  return slowed;
+}
+
+double microseconds_of(const struct config *config, uint64_t cycles, uint64_t slowed) {
+  double at_full_clock = (double)(cycles - slowed) / config->gpu.clock;
+  return slowed ? at_full_clock + (double)slowed / config->gpu.tensor_clock : at_full_clock;
 }

@@ -9,8 +9,14 @@
 bool setting_fixes_clocks(const struct setting *setting);
 
 /* `measured` is the GPU at the clocks that its times were stated for. `is_restated` has a flag for
- * each setting that was given since, and so is kept as it is. */
+ * each setting that was given since, and so is kept as it is; NULL if there are none. */
 void config_follow_clocks(struct config *config, const struct config *measured,
                           const bool *is_restated);
+
+/* The same GPU while a kernel with tensor instructions runs. */
+struct config config_under_tensor_load(const struct config *config);
+
+/* `slowed` of the cycles were at gpu.tensor_clock. */
+double microseconds_of(const struct config *config, uint64_t cycles, uint64_t slowed);
 
 #endif

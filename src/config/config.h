@@ -81,9 +81,9 @@ struct config {
   uint32_t architecture;
 
   struct {
-    uint32_t sms, clock; /* clocks are in MHz */
+    uint32_t sms, clock, tensor_clock; /* clocks are in MHz */
     bool reclocked;
-    uint32_t launch_cycles, graph_launch_cycles, dependent_launch_cycles;
+    uint32_t launch_cycles, graph_launch_cycles, dependent_launch_cycles, profiled_launch_cycles;
     double block_interval;
     uint32_t block_turnaround;
     char block_policy[MAX_TEXT];
@@ -95,7 +95,7 @@ struct config {
   struct {
     uint32_t warp_size, schedulers;
     char scheduler[MAX_TEXT];
-    uint32_t issue_interval, wide_issue_interval;
+    uint32_t issue_interval, wide_issue_interval, double_mma_interval;
     uint32_t max_warps, max_blocks, max_block_threads, barriers;
     bool rotates_first_warp;
     bool control_bits;
@@ -118,7 +118,8 @@ struct config {
   } registers;
 
   struct {
-    uint32_t size, miss_latency, stream_interval, jump_cycles;
+    uint32_t size, miss_latency, stream_interval, lines_ahead, prefetched, prefetched_latency,
+        far_size, far_latency, jump_cycles;
     double jump_interval;
   } code;
 
@@ -163,7 +164,7 @@ struct config {
   struct {
     struct numbers gpcs;
     double width;
-    uint32_t latency, access_latency;
+    uint32_t latency, access_latency, max_blocks;
   } cluster;
 
   struct {
@@ -173,7 +174,7 @@ struct config {
     enum store_policy stores;
     uint32_t fetch_size, tag_banks, width, latency;
     double fill_cycles;
-    uint32_t max_reads, max_writes, write_buffer, write_hold;
+    uint32_t max_reads, max_writes, write_buffer, write_hold, write_sharing;
   } l1;
 
   struct {
@@ -187,7 +188,7 @@ struct config {
     uint32_t size, slices, partitions, ways;
     enum set_index index;
     char replacement[MAX_TEXT], prefetcher[MAX_TEXT];
-    uint32_t interleave, group, rounds, partial_lines;
+    uint32_t interleave, group, rounds, partial_lines, copy_age;
     uint32_t clock, latency, sector_latency, link_latency;
     double input_width, slice_width, link_width;
     double atomic_interval, update_latency;

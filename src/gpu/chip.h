@@ -64,6 +64,13 @@ struct hang_watch {
   uint64_t lull_start; /* also the lull's number; 0 if there is none */
 };
 
+struct chip_clock {
+  struct config slowed_config;
+  uint32_t slowing;       /* launches that hold the clock down */
+  uint64_t since;         /* when the first of those began */
+  uint64_t slowed_cycles; /* before that */
+};
+
 /* Threads cost more than they gain with fewer busy SMs than this for each. */
 enum { SMS_PER_THREAD = 4 };
 
@@ -86,6 +93,7 @@ struct chip {
   struct crossbar crossbar;
   struct dispatcher dispatcher;
   struct hang_watch watch;
+  struct chip_clock clock;
 
   LIST(struct queued_command) queue; /* submitted and not done, in the input's order */
   LIST(struct launch *) launches;    /* those of its kernels that have begun */
@@ -95,6 +103,8 @@ struct chip {
   uint32_t queued_launches;
   uint64_t last_end; /* of a command: what waited for that, the host included, goes on from here */
   struct counters finished_counters;
+  struct number_map code_places; /* a number from 1 for each code, by its identity */
+  uint32_t codes;
 };
 
 #define NOTIFY(chip, event, ...)                                                                   \
@@ -114,6 +124,16 @@ void chip_prepare_launch(struct chip *chip, struct launch *launch);
 /* Runs one window, or skips to the next cycle in which something happens. */
 bool chip_advance(struct chip *chip);
 void chip_report_last_interval(const struct chip *chip);
+
+/* clock.c: the SMs' clock, which tensor work lowers */
+
+void clock_begin_launch(struct chip *chip, struct launch *launch);
+void clock_end_launch(struct chip *chip, const struct launch *launch, uint64_t end);
+/* Has L2 and DRAM count in the present cycles. */
+void clock_tell_memory(struct chip *chip);
+/* Both are from the start of the run, up to a cycle no earlier than the clock's last change. */
+uint64_t clock_slowed_by(const struct chip *chip, uint64_t cycle);
+double clock_microseconds(const struct chip *chip, uint64_t cycle);
 
 /* memory_exchange.c: after the SMs have run up to `until` */
 

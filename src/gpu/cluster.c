@@ -12,6 +12,7 @@ struct sm_range gpc_around(const struct config *config, uint32_t sm) {
 
 uint64_t resident_clusters(const struct config *config, uint32_t blocks_per_sm, uint32_t blocks) {
   uint64_t clusters = 0;
+  if (blocks > 1) blocks_per_sm = min_u32(blocks_per_sm, config->cluster.max_blocks);
   for (struct sm_range gpc = {0}; gpc.end < config->gpu.sms;) {
     gpc = gpc_around(config, gpc.end);
     if (gpc.end - gpc.first >= blocks) clusters += (gpc.end - gpc.first) * blocks_per_sm / blocks;

@@ -66,7 +66,8 @@ static void set_room(struct dispatcher *dispatcher, const struct offer *offer, u
 static void set_cluster_room(struct dispatcher *dispatcher, const struct offer *offer, uint32_t sm,
                              uint32_t room) {
   struct sm_range gpc = gpc_around(offer->launch->config, sm);
-  offer->space[sm] = (uint16_t)room;
+  uint32_t allowed = offer->launch->config->cluster.max_blocks - offer->resident[sm];
+  offer->space[sm] = (uint16_t)min_u32(room, allowed);
   bool fits = cluster_fits(offer->space, gpc, blocks_in_cluster(offer->launch->kernel));
   for (sm = gpc.first; sm < gpc.end; sm++)
     set_room(dispatcher, offer, sm, fits ? offer->space[sm] : 0);

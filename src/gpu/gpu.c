@@ -1,3 +1,4 @@
+#include "config/clocks.h"
 #include "gpu/chip.h"
 
 #include <omp.h>
@@ -20,6 +21,7 @@ static void power_on(struct chip *chip) {
   bool is_traced = traces_memory(chip->observers);
   crossbar_init(&chip->crossbar, chip->config, is_traced ? 1 : chip->threads);
   if (is_traced) l2_hooks_trace(&chip->crossbar.l2);
+  clock_tell_memory(chip);
   dispatcher_init(&chip->dispatcher, chip->config);
 }
 
@@ -43,6 +45,7 @@ struct chip *gpu_create(const struct config *config, const struct run_options *o
                     .result = result,
                     .error = error,
                     .threads = threads,
+                    .clock.slowed_config = config_under_tensor_load(config),
                     .crew = crew_create(threads),
                     .shards = threads > 1 ? min_u32(threads * SHARDS_PER_THREAD, MAX_SHARDS) : 1};
   power_on(chip);

@@ -81,6 +81,7 @@ void launch_begin(struct launch *launch, uint64_t start) {
       launch->kernel->is_in_graph ? config->gpu.graph_launch_cycles : config->gpu.launch_cycles;
   if (launch->kernel->overlaps_previous && launch->follows_kernel)
     cost = min_u32(cost, config->gpu.dependent_launch_cycles);
+  if (launch->kernel->measured_microseconds > 0) cost += config->gpu.profiled_launch_cycles;
   launch->end = launch->first_active = start + cost;
   launch->presence = allocate(launch->config->gpu.sms, sizeof *launch->presence);
 }
@@ -99,6 +100,7 @@ bool launch_make_blocks(struct launch *launch, size_t count, struct simt_error *
 struct program *launch_program(struct launch *launch, uint32_t shard) {
   struct program **program = &launch->programs[shard];
   if (!*program) *program = program_create(launch->config, launch->kernel, launch->index);
+  (*program)->first_code_line = launch->first_code_line;
   program_update(*program);
   return *program;
 }
@@ -108,7 +110,8 @@ struct arrival launch_take_block(struct launch *launch, uint32_t sm, uint32_t sh
   if (!presence->was_used)
     *presence = (struct presence){
         .l1_bytes = occupancy_l1_bytes(launch->config, block_shape_of(launch->kernel)),
-        .was_used = true};
+        .was_used = true,
+        .is_cold = launch->is_cold};
   launch->blocks_placed++;
   launch->blocks_placed_lately++;
   return (struct arrival){.block = launch->made.items[launch->made_head++],

@@ -14,10 +14,14 @@ struct launch {
   uint32_t index; /* among the kernels */
   uint64_t command_number;
   struct occupancy occupancy;
+  uint64_t first_code_line;
+  bool is_cold;          /* it finds every cache empty */
   bool follows_kernel;   /* it has waited for one, and for nothing after that */
   uint64_t start;        /* NEVER while an earlier kernel of its stream runs */
   uint64_t first_active; /* after the launch cost */
   uint64_t end;          /* so far */
+  bool slows_clock;
+  uint64_t slowed_before; /* of the run's cycles up to its start */
   uint64_t blocks_placed, blocks_ended;
   uint64_t blocks_placed_lately, blocks_ahead; /* to tell how many to make in advance */
 

@@ -28,6 +28,7 @@ struct kernel_result {
   struct occupancy occupancy;
   uint64_t start_cycle, end_cycle; /* the launch cost comes first, then the active cycles */
   uint64_t cycles, active_cycles;
+  double microseconds;
   uint64_t overlapped_cycles; /* of the active ones: those in which another kernel was active too */
   uint32_t sms_used;
   uint32_t l1_bytes; /* after the shared carve-out */
@@ -60,7 +61,8 @@ struct transfer_result {
 extern const struct label transfer_labels[TRANSFER_KINDS];
 
 struct result {
-  uint64_t cycles;
+  uint64_t cycles, slowed_cycles;
+  double microseconds;
   LIST(struct kernel_result) kernels;     /* the timed ones, in the input's order */
   LIST(struct code_result) codes;         /* as their first launches ended */
   LIST(struct transfer_result) transfers; /* as they ended */

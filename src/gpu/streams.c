@@ -1,4 +1,5 @@
 /* The queue of commands. Those of one stream run in order, and different streams overlap. */
+#include "config/clocks.h"
 #include "gpu/chip.h"
 #include "gpu/launch_choice.h"
 
@@ -26,6 +27,14 @@ static bool run_untimed(struct kernel *kernel, struct simt_error *error) {
   return false;
 }
 
+/* Kernels lie far apart in memory, and begin at different places in the instruction caches. */
+static uint64_t first_code_line(struct chip *chip, const struct kernel *kernel) {
+  enum { LINES_APART = (1 << 30) + 97 };
+  uint32_t *place = number_map_at(&chip->code_places, kernel->code_identity);
+  if (*place == 0) *place = ++chip->codes;
+  return (*place - UINT64_C(1)) * LINES_APART;
+}
+
 static bool begin(struct chip *chip, struct queued_command *queued) {
   struct launch *launch = queued->launch;
   const struct command *command = &queued->command;
@@ -39,14 +48,13 @@ static bool begin(struct chip *chip, struct queued_command *queued) {
     NOTIFY(chip, on_progress, chip->now, command->kernel, 0);
     return run_untimed(command->kernel, chip->error);
   }
-  bool is_cold = chip->options.is_cold || launch->kernel->is_cold;
-  /* An SM empties its own caches for each kernel. */
-  for (uint32_t i = 0; is_cold && i < chip->config->l2.slices; i++)
-    cache_reset(&chip->crossbar.l2.slices[i].cache,
-                chip->config->l2.size / chip->config->l2.slices);
+  launch->is_cold = chip->options.is_cold || launch->kernel->is_cold;
+  if (launch->is_cold) l2_empty(&chip->crossbar.l2);
   launch_begin(launch, chip->last_end);
   LIST_APPEND(chip->launches, launch);
   if (!launch_make_blocks(launch, 1, chip->error)) return false;
+  launch->first_code_line = first_code_line(chip, launch->kernel);
+  clock_begin_launch(chip, launch);
   chip_prepare_launch(chip, launch);
   NOTIFY(chip, on_kernel_start, launch->index, launch->kernel, launch->first_active);
   return true;
@@ -105,11 +113,12 @@ uint64_t streams_next_end(const struct chip *chip) { return first_to_end(chip).c
 
 static void finish_launch(struct chip *chip, struct launch *launch) {
   struct kernel_result result = launch_result(launch, &chip->crossbar);
+  result.counters.slowed_cycles = clock_slowed_by(chip, result.end_cycle) - launch->slowed_before;
+  result.microseconds = microseconds_of(chip->config, result.cycles, result.counters.slowed_cycles);
+  clock_end_launch(chip, launch, result.end_cycle);
   counters_add(&chip->finished_counters, &result.counters);
   result_finish_kernel(chip->result, launch->index, result);
-  size_t place = 0;
-  while (chip->launches.items[place] != launch) place++;
-  LIST_REMOVE(chip->launches, place);
+  LIST_REMOVE_ITEM(chip->launches, launch);
   chip->queued_launches--;
   launch_destroy(launch);
 }
@@ -132,7 +141,10 @@ bool streams_complete_next(struct chip *chip) {
     forget_end(chip, done.number);
   if (done.command.kind == COMMAND_TRANSFER) transfer_finish(chip, &done, end.cycle);
   chip->result->cycles = chip->last_end = end.cycle;
-  if (!command_complete(&done.command, end.cycle, chip->error)) return false;
+  chip->result->slowed_cycles = clock_slowed_by(chip, end.cycle);
+  chip->result->microseconds = clock_microseconds(chip, end.cycle);
+  uint64_t at_full_clock = (uint64_t)llround(chip->result->microseconds * chip->config->gpu.clock);
+  if (!command_complete(&done.command, at_full_clock, chip->error)) return false;
 
   for (; place < chip->queue.count; place++) {
     struct queued_command *later = &chip->queue.items[place];
@@ -146,6 +158,7 @@ bool streams_complete_next(struct chip *chip) {
 void streams_free(struct chip *chip) {
   for (size_t i = 0; i < chip->queue.count; i++)
     if (chip->queue.items[i].launch) launch_destroy(chip->queue.items[i].launch);
+  free(chip->code_places.slots);
   free(chip->queue.items);
   free(chip->ending.items);
   free(chip->launches.items);

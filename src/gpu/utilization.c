@@ -62,7 +62,7 @@ void find_utilization(const struct launch *launch, const struct crossbar *crossb
   busy[RESOURCE_L2] = in_cycles(slice_ticks) / slices;
   busy[RESOURCE_L2_LINK] = in_cycles(counters->l2.link_sectors * crossbar->l2.link_ticks) / slices;
   busy[RESOURCE_ATOMICS] = busiest_atomic_unit(launch, counters);
-  busy[RESOURCE_DRAM] = (double)dram_sectors * dram_sector_cycles(config) / slices;
+  busy[RESOURCE_DRAM] = (double)dram_sectors * dram_sector_cycles(crossbar->config) / slices;
   busy[RESOURCE_BLOCK_LAUNCH] = (double)counters->blocks * config->gpu.block_interval;
   for (unsigned resource = 0; resource < RESOURCE_COUNT; resource++)
     busy[resource] /= (double)result->active_cycles;

@@ -16,7 +16,8 @@ static uint64_t longest_window(const struct chip *chip) {
   uint64_t launch = min_u64(config->gpu.launch_cycles, config->gpu.graph_launch_cycles);
   launch = min_u64(launch, config->gpu.dependent_launch_cycles);
   uint64_t hand_out = min_u64(config->gpu.block_turnaround, launch) + 1;
-  uint64_t window = min_u64(min_u64(shortest_round_trip(config), hand_out), MAX_WINDOW);
+  uint64_t window =
+      min_u64(min_u64(shortest_round_trip(chip->crossbar.config), hand_out), MAX_WINDOW);
   for (size_t i = 0; i < chip->launches.count; i++)
     if (blocks_in_cluster(chip->launches.items[i]->kernel) > 1)
       return min_u64(window, config->cluster.latency);
@@ -118,6 +119,7 @@ static void report_counters(const struct chip *chip, const struct observer *obse
   for (size_t i = 0; i < chip->launches.count; i++)
     launch_add_counters(chip->launches.items[i], &total);
   counters_add_memory(&total, &chip->crossbar.l2);
+  total.slowed_cycles = clock_slowed_by(chip, cycle);
   observer->on_interval(observer->context, cycle, &total);
 }
 

@@ -172,9 +172,12 @@ struct cache_line *cache_find(struct cache *cache, uint64_t number) {
   return &cache->lines[index * cache->ways + way];
 }
 
+static size_t set_for_insertion(const struct cache *cache, uint64_t number) {
+  return cache->last_miss.number == number + 1 ? cache->last_miss.set : cache_set_of(cache, number);
+}
+
 struct cache_line *cache_insert(struct cache *cache, uint64_t number, struct cache_line *victim) {
-  size_t index =
-      cache->last_miss.number == number + 1 ? cache->last_miss.set : cache_set_of(cache, number);
+  size_t index = set_for_insertion(cache, number);
   struct cache_set *set = &cache->sets[index];
   uint32_t way = oldest_way(cache, set);
   if (!cache->hooks) {
@@ -190,6 +193,15 @@ struct cache_line *cache_insert(struct cache *cache, uint64_t number, struct cac
   set->marks[way] = mark_of(number);
   *line = (struct cache_line){.number = number};
   return line;
+}
+
+void cache_age_newest(struct cache *cache, const struct cache_line *line, uint32_t places) {
+  if (cache->hooks) return;
+  struct cache_set *set = &cache->sets[set_for_insertion(cache, line->number)];
+  unsigned bits = WAY_BITS * min_u32(places, set->used - 1);
+  uint64_t way = set->order & low_bits(WAY_BITS);
+  uint64_t newer = set->order >> WAY_BITS & low_bits(bits);
+  set->order = (set->order & ~low_bits(bits + WAY_BITS)) | way << bits | newer;
 }
 
 void cache_prefetch_whole_set(const struct cache *cache, uint64_t number) {

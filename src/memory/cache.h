@@ -60,6 +60,9 @@ struct cache_line *cache_peek(const struct cache *cache, uint64_t number);
  * none. A line that bypasses the cache gets a place outside it, until the next access. */
 struct cache_line *cache_insert(struct cache *cache, uint64_t number, struct cache_line *victim);
 
+/* Moves the line that was just inserted so many places toward being the victim. Only under LRU. */
+void cache_age_newest(struct cache *cache, const struct cache_line *line, uint32_t places);
+
 size_t cache_set_of(const struct cache *cache, uint64_t number);
 
 /* Hints to the host that a line will be looked up. With few ways one hint will do. With many, name

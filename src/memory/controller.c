@@ -14,6 +14,12 @@ struct controller *controller_create(const struct config *config, uint32_t slice
   return controller;
 }
 
+void controller_set_clock(struct controller *controller, const struct config *config) {
+  controller->config = config;
+  for (uint32_t bus = 0; bus < config->dram.buses; bus++)
+    dram_queue_set_clock(&controller->buses[bus].queue, config);
+}
+
 void controller_destroy(struct controller *controller) {
   if (!controller) return;
   for (uint32_t bus = 0; bus < controller->config->dram.buses; bus++) {

@@ -58,6 +58,7 @@ struct controller {
 
 struct controller *controller_create(const struct config *config, uint32_t slice,
                                      struct dram_account account);
+void controller_set_clock(struct controller *controller, const struct config *config);
 void controller_destroy(struct controller *controller);
 
 /* Queues a transfer of one of the slice's lines. A write that completes partly written

@@ -6,14 +6,14 @@ double dram_sector_cycles(const struct config *config) {
   return SECTOR_BYTES / (config->dram.bandwidth * 1000 / config->gpu.clock / config->l2.slices);
 }
 
-void dram_init(struct dram_channel *channel, const struct config *config, uint32_t index) {
-  *channel = (struct dram_channel){
-      .sector_ticks =
-          ticks(dram_sector_cycles(config) * config->dram.buses / config->dram.efficiency),
-      .turnaround_ticks = ticks(config->dram.turnaround * config->dram.buses),
-      .activate_ticks = {ticks(config->dram.activate_interval),
-                         ticks(config->dram.activate_interval + config->dram.write_recovery)},
-      .phase = hash_to_range(scramble(index), config->dram.refresh_interval)};
+void dram_set_clock(struct dram_channel *channel, const struct config *config, uint32_t index) {
+  channel->sector_ticks =
+      ticks(dram_sector_cycles(config) * config->dram.buses / config->dram.efficiency);
+  channel->turnaround_ticks = ticks(config->dram.turnaround * config->dram.buses);
+  channel->activate_ticks[false] = ticks(config->dram.activate_interval);
+  channel->activate_ticks[true] =
+      ticks(config->dram.activate_interval + config->dram.write_recovery);
+  channel->phase = hash_to_range(scramble(index), config->dram.refresh_interval);
 }
 
 /* Returns when the row is open. */

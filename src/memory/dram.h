@@ -26,7 +26,8 @@ double dram_sector_cycles(const struct config *config);
 /* The first cycle from `cycle` on in which a bank with this phase is not refreshing. */
 uint64_t dram_after_refresh(const struct config *config, uint64_t cycle, uint64_t phase);
 
-void dram_init(struct dram_channel *channel, const struct config *config, uint32_t index);
+/* A channel starts as all zeros, and then needs this. */
+void dram_set_clock(struct dram_channel *channel, const struct config *config, uint32_t index);
 
 /* Returns the cycle in which the transfer starts. */
 uint64_t dram_transfer(struct dram_channel *channel, const struct config *config, uint64_t cycle,

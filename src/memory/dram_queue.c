@@ -10,28 +10,32 @@ static double in_cycles(const struct config *config, double nanoseconds) {
 }
 
 /* The settings are for a whole channel, which its buses divide. */
+void dram_queue_set_clock(struct dram_queue *queue, const struct config *config) {
+  uint32_t buses = config->dram.buses;
+  queue->config = config;
+  queue->sector_ticks = ticks(dram_sector_cycles(config) * buses / config->dram.efficiency);
+  queue->turn_ticks = ticks(in_cycles(config, config->dram.t_turn));
+  queue->activate_ticks[false] = ticks(config->dram.activate_interval * buses);
+  queue->activate_ticks[true] =
+      ticks((config->dram.activate_interval + config->dram.write_recovery) * buses);
+  queue->open_cycles = (uint32_t)lround(in_cycles(config, config->dram.t_rcd));
+  queue->close_cycles = (uint32_t)lround(in_cycles(config, config->dram.t_rp));
+}
+
 void dram_queue_init(struct dram_queue *queue, const struct config *config, uint32_t index,
                      struct dram_account account) {
   const struct chosen_policy *chosen = &config->chosen[DECISION_DRAM];
-  uint32_t buses = config->dram.buses;
   *queue = (struct dram_queue){
-      .config = config,
       .account = account,
-      .sector_ticks = ticks(dram_sector_cycles(config) * buses / config->dram.efficiency),
-      .turn_ticks = ticks(in_cycles(config, config->dram.t_turn)),
-      .activate_ticks = {ticks(config->dram.activate_interval * buses),
-                         ticks((config->dram.activate_interval + config->dram.write_recovery) *
-                               buses)},
-      .open_cycles = (uint32_t)lround(in_cycles(config, config->dram.t_rcd)),
-      .close_cycles = (uint32_t)lround(in_cycles(config, config->dram.t_rp)),
       .next_look = NEVER,
       .view = {.index = index,
-               .bank_count = max_u32(config->dram.banks / buses, 1),
+               .bank_count = max_u32(config->dram.banks / config->dram.buses, 1),
                .requests = queue->requests,
                .banks = queue->banks,
                .settings = chosen->settings,
                .counters = account.policy_counters + first_counter(chosen),
                .state = policy_new_state(chosen->policy->state_size)}};
+  dram_queue_set_clock(queue, config);
 }
 
 void dram_queue_free(struct dram_queue *queue) {

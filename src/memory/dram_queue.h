@@ -56,6 +56,7 @@ struct dram_queue {
 
 void dram_queue_init(struct dram_queue *queue, const struct config *config, uint32_t index,
                      struct dram_account account);
+void dram_queue_set_clock(struct dram_queue *queue, const struct config *config);
 void dram_queue_free(struct dram_queue *queue);
 
 /* What a load's latency comes to from the start of its transfer, beyond l2.latency. */

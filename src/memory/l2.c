@@ -8,25 +8,29 @@
 
 #include "memory/l2_hooks.h"
 
-void l2_init(struct l2 *l2, const struct config *config) {
+void l2_set_clock(struct l2 *l2, const struct config *config) {
   double clock_ratio = config->l2.clock ? (double)config->gpu.clock / config->l2.clock : 1;
-  *l2 = (struct l2){
-      .config = config,
-      .slices = allocate_aligned(config->l2.slices, sizeof *l2->slices),
-      .input_ticks = config->l2.input_width > 0
-                         ? ticks(clock_ratio * SECTOR_BYTES / config->l2.input_width)
-                         : 0,
-      .tag_ticks = ticks(clock_ratio),
-      .sector_ticks = ticks(clock_ratio * SECTOR_BYTES / config->l2.slice_width),
-      .link_ticks = ticks(clock_ratio * SECTOR_BYTES / config->l2.link_width),
-      .atomic_ticks = ticks(config->l2.atomic_interval),
-      .update_ticks = ticks(config->l2.update_latency),
-  };
+  l2->config = config;
+  l2->input_ticks =
+      config->l2.input_width > 0 ? ticks(clock_ratio * SECTOR_BYTES / config->l2.input_width) : 0;
+  l2->tag_ticks = ticks(clock_ratio);
+  l2->sector_ticks = ticks(clock_ratio * SECTOR_BYTES / config->l2.slice_width);
+  l2->link_ticks = ticks(clock_ratio * SECTOR_BYTES / config->l2.link_width);
+  l2->atomic_ticks = ticks(config->l2.atomic_interval);
+  l2->update_ticks = ticks(config->l2.update_latency);
   for (uint32_t i = 0; i < config->l2.slices; i++) {
+    dram_set_clock(&l2->slices[i].channel, config, i);
+    if (l2->hooks && l2->hooks->slices[i].controller)
+      controller_set_clock(l2->hooks->slices[i].controller, config);
+  }
+}
+
+void l2_init(struct l2 *l2, const struct config *config) {
+  *l2 = (struct l2){.slices = allocate_aligned(config->l2.slices, sizeof *l2->slices)};
+  l2_set_clock(l2, config);
+  for (uint32_t i = 0; i < config->l2.slices; i++)
     cache_init(&l2->slices[i].cache, config->l2.size / config->l2.slices, config->l2.ways,
                config->l2.index);
-    dram_init(&l2->slices[i].channel, config, i);
-  }
   if (l2_has_policies(config)) l2_hooks_attach(l2);
 }
 
@@ -67,6 +71,9 @@ static struct cache_line *claim_line(const struct l2 *l2, struct slice *slice,
   if (line) return line;
   struct cache_line victim;
   line = cache_insert(&slice->cache, request->line, &victim);
+  /* A copy is cheaper to fetch again than a line at its home, so it is given up sooner. */
+  if (slice != &l2->slices[request->slice] && request->kind == REQUEST_READ)
+    cache_age_newest(&slice->cache, line, l2->config->l2.copy_age);
   if (victim.written) write_back(l2, slice, request, &victim);
   return line;
 }
@@ -199,7 +206,10 @@ static uint64_t modify(const struct l2 *l2, struct slice *near, struct request *
                                  request_bytes(request) * l2->input_ticks / SECTOR_BYTES));
   if (near == home) return done;
 
-  if (updates_copy) claim_line(l2, near, request)->valid |= sectors_covered(request->words);
+  /* What passes through the near slice takes a line there, though an atomic leaves no data in it.
+   */
+  struct cache_line *copy = claim_line(l2, near, request);
+  if (updates_copy) copy->valid |= sectors_covered(request->words);
   done = max_u64(done, book_link(l2, near, request, request->sectors));
   /* The near slice itself acknowledges what needs no answer. */
   return request->kind == REQUEST_ATOMIC ? done + l2->config->l2.link_latency : done;

@@ -34,6 +34,8 @@ struct l2 {
 };
 
 void l2_init(struct l2 *l2, const struct config *config);
+/* Takes its times from a config that differs from the present one only in its clock. */
+void l2_set_clock(struct l2 *l2, const struct config *config);
 void l2_free(struct l2 *l2);
 
 /* The requests for a pair of slices must come in order of time. */

@@ -36,10 +36,10 @@ struct prefetch_counters {
 };
 
 /* What a request takes of a port. The address travels beside whole sectors. Partial ones need a
- * header for their byte masks, of which an atomic's few operands fill part. */
+ * header for their byte masks, of which a reduction's few operands fill part. */
 static inline unsigned request_bytes(const struct request *request) {
   if (request->kind == REQUEST_READ) return SECTOR_BYTES;
-  unsigned header = request->kind == REQUEST_WRITE ? SECTOR_BYTES : SECTOR_BYTES / 2;
+  unsigned header = request->kind == REQUEST_REDUCTION ? SECTOR_BYTES / 2 : SECTOR_BYTES;
   return count_bits(request->sectors) * SECTOR_BYTES +
          (request->sectors == sectors_covered(request->words) ? 0 : header);
 }

@@ -1,6 +1,8 @@
 /* Prices a run's events. */
 #include "report/energy.h"
 
+#include "config/clocks.h"
+
 #include "report/metrics.h"
 
 const struct label energy_labels[ENERGY_UNITS] = {
@@ -48,7 +50,7 @@ struct energy energy_of(const struct config *config, const struct counters *coun
       [ENERGY_DRAM] = counters->dram.read_sectors + counters->dram.write_sectors};
 
   const double MICRO = 1e-6, PICO = 1e-12;
-  double seconds = ratio(cycles, config->gpu.clock) * MICRO;
+  double seconds = microseconds_of(config, cycles, counters->slowed_cycles) * MICRO;
   struct energy energy = {0};
   for (enum energy_unit unit = 0; unit < ENERGY_UNITS; unit++) {
     double amount = unit == ENERGY_IDLE ? seconds : (double)events[unit] * PICO;

@@ -31,8 +31,8 @@ json_t *json_of_run(const struct simulation *simulation) {
                         json_of_text(simulation->parameters[i].value));
   return json_pack("{so so sf ss so so so}", "gpu", json_of_text(config->name), "cycles",
                    json_of_count(simulation->result.cycles), "microseconds",
-                   ratio(simulation->result.cycles, config->gpu.clock), "version", PACKAGE_VERSION,
-                   "input", json_of_text(simulation->input), "parameters", parameters, "settings",
+                   simulation->result.microseconds, "version", PACKAGE_VERSION, "input",
+                   json_of_text(simulation->input), "parameters", parameters, "settings",
                    json_of_settings(config));
 }
 

@@ -173,9 +173,8 @@ static void write_buffers(FILE *out, const struct kernel *kernel) {
   }
 }
 
-static void write_comparison(FILE *out, const struct config *config,
-                             const struct kernel_result *kernel) {
-  struct comparison comparison = comparison_of(config, kernel, 1);
+static void write_comparison(FILE *out, const struct kernel_result *kernel) {
+  struct comparison comparison = comparison_of(kernel, 1);
   if (comparison.timed) {
     write_real(out, NEXT "\"measured_microseconds\": ", comparison.measured);
     write_real(out, NEXT "\"time_error\": ", time_error(&comparison));
@@ -202,7 +201,7 @@ void write_kernel_members(FILE *out, const struct kernel_writer *writer,
   fputs_unlocked(kernel->used_control_bits ? "true" : "false", out);
   write_count(out, NEXT "\"start_cycle\": ", kernel->start_cycle);
   write_count(out, NEXT "\"end_cycle\": ", kernel->end_cycle);
-  write_comparison(out, writer->config, kernel);
+  write_comparison(out, kernel);
   open_occupancy(out, &kernel->occupancy);
   write_metrics(out, writer, kernel);
   write_energy(out, NEXT, writer->config, kernel);

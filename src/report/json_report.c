@@ -89,8 +89,7 @@ static json_t *json_of_transfers(const struct result *result) {
 /* NULL if nothing was captured. */
 static json_t *json_of_comparison(const struct simulation *simulation) {
   const struct result *result = &simulation->result;
-  struct comparison all =
-      comparison_of(simulation->config, result->kernels.items, result->kernels.count);
+  struct comparison all = comparison_of(result->kernels.items, result->kernels.count);
   if (!has_comparison(&all)) return NULL;
   json_t *object = json_pack("{so so}", "matching", json_of_count(all.matching), "differing",
                              json_of_count(all.differing));

@@ -73,10 +73,10 @@ static void end_table(FILE *out, const struct table *table) {
           percent(ratio(cycles, table->result->cycles)).text);
 }
 
-static struct words error_words(const struct config *config, const struct kernel_group *row) {
-  if (row->measured_cycles == 0) return words_of("-");
+static struct words error_words(const struct kernel_group *row) {
+  if (row->measured_microseconds <= 0) return words_of("-");
   struct comparison comparison = {.measured = row->measured_microseconds,
-                                  .simulated = ratio(row->measured_cycles, config->gpu.clock)};
+                                  .simulated = row->captured_microseconds};
   return words_of("%+.0f%%", 100 * time_error(&comparison));
 }
 
@@ -86,15 +86,14 @@ void print_kernel_table(FILE *out, const struct simulation *simulation) {
   const struct result *result = &simulation->result;
   struct table table = table_of(result);
   bool is_captured = false;
-  for (size_t i = 0; i < table.shown; i++) is_captured |= table.rows[i].measured_cycles > 0;
+  for (size_t i = 0; i < table.shown; i++) is_captured |= table.rows[i].measured_microseconds > 0;
   start_heading(out, &table);
   fprintf(out, figures, "cycles", "share", is_captured ? "error" : "IPC", "occ.", "bound by");
   uint64_t total_cycles = 0;
   for (size_t i = 0; i < table.shown; i++) {
     const struct kernel_group *row = &table.rows[i];
     struct rates rates = rates_of(simulation->config, row->longest);
-    struct words figure =
-        is_captured ? error_words(simulation->config, row) : words_of("%.2f", rates.ipc);
+    struct words figure = is_captured ? error_words(row) : words_of("%.2f", rates.ipc);
     total_cycles += row->cycles;
     start_row(out, &table, i);
     fprintf(out, figures, grouped(row->cycles).text,

@@ -172,7 +172,7 @@ void print_kernel(FILE *out, const struct config *config, const struct kernel_re
   print_row(out, NULL, "%s", verdict_of(config, kernel).text);
   print_notes(out, config, kernel, 1);
   fputc('\n', out);
-  struct comparison comparison = comparison_of(config, kernel, 1);
+  struct comparison comparison = comparison_of(kernel, 1);
   print_comparison(out, &comparison);
   print_launch(out, config, kernel);
   print_busiest(out, kernel);

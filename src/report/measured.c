@@ -7,11 +7,10 @@
 
 #include <math.h>
 
-static void comparison_add(struct comparison *comparison, const struct config *config,
-                           const struct kernel_result *kernel) {
+static void comparison_add(struct comparison *comparison, const struct kernel_result *kernel) {
   const struct kernel *launch = kernel->kernel;
   if (launch->measured_microseconds > 0) {
-    double simulated = ratio(kernel->cycles, config->gpu.clock);
+    double simulated = kernel->microseconds;
     comparison->timed++;
     comparison->measured += launch->measured_microseconds;
     comparison->simulated += simulated;
@@ -22,10 +21,9 @@ static void comparison_add(struct comparison *comparison, const struct config *c
     comparison->first_differing = kernel->number;
 }
 
-struct comparison comparison_of(const struct config *config, const struct kernel_result *kernels,
-                                size_t count) {
+struct comparison comparison_of(const struct kernel_result *kernels, size_t count) {
   struct comparison comparison = {0};
-  for (size_t i = 0; i < count; i++) comparison_add(&comparison, config, &kernels[i]);
+  for (size_t i = 0; i < count; i++) comparison_add(&comparison, &kernels[i]);
   return comparison;
 }
 

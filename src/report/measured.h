@@ -15,8 +15,7 @@ struct comparison {
   uint64_t first_differing;     /* its number */
 };
 
-struct comparison comparison_of(const struct config *config, const struct kernel_result *kernels,
-                                size_t count);
+struct comparison comparison_of(const struct kernel_result *kernels, size_t count);
 
 static inline bool has_comparison(const struct comparison *comparison) {
   return comparison->timed || comparison->matching || comparison->differing;

@@ -29,8 +29,10 @@ struct rates rates_of(const struct config *config, const struct kernel_result *k
   uint64_t eligible = counters->stalls[STALL_SELECTED] + counters->stalls[STALL_NOT_SELECTED];
   uint64_t dram_bytes = (counters->dram.read_sectors + counters->dram.write_sectors) * SECTOR_BYTES;
   double warps = ratio(counters->resident_warp_cycles, counters->sm_active_cycles);
+  double active_time = kernel->microseconds * ratio(kernel->active_cycles, kernel->cycles);
   return (struct rates){
-      .microseconds = ratio(kernel->cycles, config->gpu.clock),
+      .active_microseconds = active_time,
+      .microseconds = kernel->microseconds,
       .ipc = ratio(counters->warp_instructions, sm_cycles),
       .lanes = ratio(counters->thread_instructions, counters->warp_instructions),
       .eligible_warps = ratio(eligible, counters->sm_active_cycles * config->sm.schedulers),
@@ -42,7 +44,7 @@ struct rates rates_of(const struct config *config, const struct kernel_result *k
       .l2_hit_rate = ratio(counters->l2.read_hits, counters->l2.read_sectors),
       .sector_efficiency =
           ratio(global_bytes_used(counters), global_sectors(counters) * SECTOR_BYTES),
-      .dram_gb_per_s = ratio(dram_bytes, kernel->active_cycles) * config->gpu.clock / 1000};
+      .dram_gb_per_s = active_time > 0 ? (double)dram_bytes / active_time / 1000 : 0};
 }
 
 static void add_energy(struct metrics *metrics, struct energy energy) {

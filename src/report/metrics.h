@@ -7,7 +7,7 @@
 
 /* What follows from a kernel's counters. */
 struct rates {
-  double microseconds;
+  double microseconds, active_microseconds;
   double ipc;            /* for each SM that got work */
   double lanes;          /* active in the average instruction */
   double eligible_warps; /* on a scheduler, while its SM has a block */

@@ -49,10 +49,10 @@ static char *short_name(const char *name) {
 }
 
 static void print_heading(FILE *out, const struct config *config, const char *subject,
-                          uint64_t cycles) {
+                          uint64_t cycles, double microseconds) {
   char *name = short_name(subject);
   print_row(out, NULL, "%s on %s: %s, %s", name, config->name, counted(cycles, "cycle").text,
-            duration(ratio(cycles, config->gpu.clock)).text);
+            duration(microseconds).text);
   fputc('\n', out);
   free(name);
 }
@@ -60,7 +60,7 @@ static void print_heading(FILE *out, const struct config *config, const char *su
 static void print_kernels(FILE *out, const struct simulation *simulation) {
   const struct result *result = &simulation->result;
   print_heading(out, simulation->config, counted(result->kernels.count, "kernel").text,
-                result->cycles);
+                result->cycles, result->microseconds);
   const struct kernel_result *longest = longest_kernel(result);
   if (!longest) return;
   char *name = short_name(longest->kernel->name);
@@ -70,8 +70,7 @@ static void print_kernels(FILE *out, const struct simulation *simulation) {
   print_notes(out, simulation->config, result->kernels.items, result->kernels.count);
   fputc('\n', out);
   print_kernel_table(out, simulation);
-  struct comparison comparison =
-      comparison_of(simulation->config, result->kernels.items, result->kernels.count);
+  struct comparison comparison = comparison_of(result->kernels.items, result->kernels.count);
   if (has_comparison(&comparison) || has_energy_figures(simulation->config)) fputc('\n', out);
   print_comparison(out, &comparison);
   struct kernel_result run = whole_run(result);
@@ -123,7 +122,8 @@ void print_text_report(FILE *out, const struct report *report) {
   const struct kernel_result *kernel =
       simulation->result.kernels.count == 1 ? simulation->result.kernels.items : report->chosen;
   if (kernel) {
-    print_heading(out, simulation->config, kernel->kernel->name, kernel->cycles);
+    print_heading(out, simulation->config, kernel->kernel->name, kernel->cycles,
+                  kernel->microseconds);
     print_kernel(out, simulation->config, kernel);
   } else {
     print_kernels(out, simulation);

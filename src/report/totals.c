@@ -32,8 +32,9 @@ static int compare_cycles(const void *left, const void *right) {
 
 struct kernel_group group_of_one(const struct kernel_result *kernel) {
   double measured = kernel->kernel->measured_microseconds;
-  return (struct kernel_group){kernel, 1, kernel->cycles, measured > 0 ? kernel->cycles : 0,
-                               measured};
+  return (struct kernel_group){
+      kernel,  1, kernel->cycles, kernel->microseconds, measured > 0 ? kernel->microseconds : 0,
+      measured};
 }
 
 struct kernel_group *kernels_by_name(const struct result *result, size_t *count) {
@@ -49,7 +50,8 @@ struct kernel_group *kernels_by_name(const struct result *result, size_t *count)
     if (next->longest->cycles > last->longest->cycles) last->longest = next->longest;
     last->launches++;
     last->cycles += next->cycles;
-    last->measured_cycles += next->measured_cycles;
+    last->microseconds += next->microseconds;
+    last->captured_microseconds += next->captured_microseconds;
     last->measured_microseconds += next->measured_microseconds;
   }
   *count = launches ? (size_t)(last - groups) + 1 : 0;
@@ -100,6 +102,7 @@ struct kernel_result whole_run(const struct result *result) {
   run.transfer_sectors = transfer_sectors(result);
   run.start_cycle = run.active_cycles = run.overlapped_cycles = 0;
   run.cycles = run.end_cycle = result->cycles;
+  run.microseconds = result->microseconds;
   run.counters = (struct counters){0};
   double busy_cycles[RESOURCE_COUNT] = {0};
   for (size_t i = 0; i < result->kernels.count; i++) {
@@ -115,6 +118,7 @@ struct kernel_result whole_run(const struct result *result) {
     run.utilization[j] = busy_cycles[j] * ratio(1, run.active_cycles);
   run.active_cycles = min_u64(run.active_cycles, run.cycles); /* streams overlap */
   run.overlapped_cycles = min_u64(run.overlapped_cycles, run.active_cycles);
+  run.counters.slowed_cycles = result->slowed_cycles;
   return run;
 }
 

@@ -19,7 +19,8 @@ const struct kernel_result **kernels_by_cycles(const struct result *result);
 struct kernel_group {
   const struct kernel_result *longest;
   uint64_t launches, cycles;
-  uint64_t measured_cycles;     /* of those launches that were captured on a real GPU */
+  double microseconds;
+  double captured_microseconds; /* of those launches that were captured on a real GPU */
   double measured_microseconds; /* the card's time for them */
 };
 

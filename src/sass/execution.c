@@ -69,6 +69,7 @@ static void describe_kernel(const struct execution_request *request, struct kern
   kernel->fault = request->options.fault;
   kernel->instructions = program->instructions;
   kernel->instruction_count = program->count;
+  kernel->code_identity = (uintptr_t)program;
 }
 
 struct execution *execution_create(const struct execution_request *request, struct kernel *kernel,

@@ -40,6 +40,7 @@ const struct counter_info counter_table[] = {
     COUNTER(blocks, "Blocks run"),
     COUNTER(resident_warp_cycles, "Cycles from start to end, summed over warps"),
     COUNTER(sm_active_cycles, "Cycles with a resident block, summed over SMs"),
+    COUNTER(slowed_cycles, "Cycles at gpu.tensor_clock"),
     STALL("selected", STALL_SELECTED),
     STALL("not_selected", STALL_NOT_SELECTED),
     STALL("wait", STALL_WAIT),

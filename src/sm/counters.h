@@ -32,6 +32,7 @@ struct counters {
   uint64_t warp_instructions, thread_instructions, blocks;
   uint64_t resident_warp_cycles;
   uint64_t sm_active_cycles; /* summed over SMs: cycles with a block of the kernel on it */
+  uint64_t slowed_cycles;    /* at gpu.tensor_clock */
   uint64_t stalls[STALL_COUNT];
   uint64_t shuffles;
   uint64_t operations[ARITHMETIC_CLASSES]; /* active lanes, times their passes through the pipe */

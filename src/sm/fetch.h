@@ -7,7 +7,7 @@
 
 struct fetched_line {
   uint64_t ready;
-  uint32_t tag; /* the line's number plus one; 0 if empty */
+  uint64_t tag; /* the line's number plus one; 0 if empty */
 };
 
 struct fetch_cache {
@@ -15,21 +15,23 @@ struct fetch_cache {
   uint32_t line_count; /* a power of two */
 };
 
-enum { CODE_LINE_BYTES = 128, CONSTANT_LINE_BYTES = 64 };
+enum { CODE_LINE_BYTES = 128, FAR_CODE_LINE_BYTES = 1024, CONSTANT_LINE_BYTES = 64 };
 
 struct fetch_unit {
   struct fetch_cache code;
+  struct fetch_cache far_code;        /* behind it, for what a launch has not prefetched */
   struct fetch_cache operands, loads; /* for c[bank][offset], and for LDC */
   struct fetch_cache constants;       /* behind those two */
 };
 
 void fetch_init(struct fetch_unit *unit, const struct config *config);
-void fetch_flush(struct fetch_unit *unit);
+/* A launch brings new constants, but code stays from one to the next unless it starts cold. */
+void fetch_begin_launch(struct fetch_unit *unit, bool is_cold);
 void fetch_free(struct fetch_unit *unit);
 
 /* Each returns the cycle from which the line can be used, if asked for at `cycle`. */
-uint64_t fetch_code(struct fetch_unit *unit, const struct config *config, uint32_t line,
-                    uint64_t cycle);
+uint64_t fetch_code(struct fetch_unit *unit, const struct config *config, uint64_t first_line,
+                    uint32_t line, uint64_t cycle);
 uint64_t fetch_constant(struct fetch_unit *unit, struct fetch_cache *first_level,
                         const struct config *config, uint32_t address, uint64_t cycle);
 

@@ -226,15 +226,17 @@ void l1_release_stores(struct l1 *l1, uint64_t cycle) {
   while (l1_next_release(l1) <= cycle) release_oldest(l1, cycle);
 }
 
-/* Only one warp's stores merge. */
+/* A store merges with one of its own warp's, or with another's that has only just come. */
 static bool merge_store(struct sm *sm, const struct resident_warp *warp,
-                        const struct line_access *line) {
+                        const struct line_access *line, uint64_t cycle) {
   struct l1 *l1 = &sm->l1;
   for (size_t i = 0; i < l1->held_stores.count; i++) {
     struct request *held = &l1->held_stores.items[i];
     if (held->line != line->line) continue;
     const struct miss *miss = &l1->misses.all.items[held->id];
-    if (&sm->warps[miss->warp] != warp || miss->program != warp->program) continue;
+    uint64_t age = cycle + sm->config->l1.write_hold - held->cycle;
+    bool may_join = &sm->warps[miss->warp] == warp || age < sm->config->l1.write_sharing;
+    if (!may_join || miss->program != warp->program) continue;
     held->words |= line->words;
     held->sectors |= line->sectors;
     return true;
@@ -251,7 +253,7 @@ HOT bool l1_access(struct sm *sm, uint32_t index, const struct line_access *line
   if (op->class == OP_LOAD || op->class == OP_ASYNC_COPY) return load(sm, index, line, cycle);
 
   bool is_merged =
-      op->class == OP_STORE && !access->is_ordered && merge_store(sm, access->warp, line);
+      op->class == OP_STORE && !access->is_ordered && merge_store(sm, access->warp, line, cycle);
   if (!is_merged && l1->writes >= config->l1.max_writes) return false;
   if (l1->cache.set_count) update_own_copy(sm, access, op, line);
   if (is_merged) return true;
@@ -267,7 +269,8 @@ HOT bool l1_access(struct sm *sm, uint32_t index, const struct line_access *line
                                                   .sectors = line->sectors,
                                                   .is_float = op->is_float},
                                  kind == REQUEST_ATOMIC);
-  if (kind != REQUEST_WRITE || line->words == UINT32_MAX || config->l1.write_buffer == 0 ||
+  bool is_whole_line = line->words == UINT32_MAX && op->width >= WORD_BYTES;
+  if (kind != REQUEST_WRITE || is_whole_line || config->l1.write_buffer == 0 ||
       access->is_ordered) {
     send(sm, index, request);
     return true;

@@ -87,12 +87,14 @@ static bool is_named_earlier(const struct instruction *instruction, unsigned slo
   return false;
 }
 
-static void decode_banks(const struct config *config, const struct instruction *instruction,
+/* Without the reuse bits, the banks would show conflicts that the hardware avoids. */
+static void decode_banks(const struct program *program, const struct instruction *instruction,
                          struct op *op) {
+  uint32_t window = program->config->sm.register_read_window;
+  if (!window || !program->uses_control_bits) return;
   for (unsigned slot = 0; slot < OPERAND_SLOTS; slot++) {
     const struct register_range *range = &instruction->sources[slot];
     if (!is_vector_register(range) || is_named_earlier(instruction, slot)) continue;
-    op->read_window = max_u32(config->sm.register_read_window, op->interval);
     struct banked_operand *operand = &op->operands[slot];
     operand->number = (uint8_t)range->first;
     operand->reuse_entry = (uint8_t)(slot * REGISTER_BANKS + range->first % REGISTER_BANKS);
@@ -100,7 +102,9 @@ static void decode_banks(const struct config *config, const struct instruction *
       operand->reads[(range->first + i) % REGISTER_BANKS]++;
     for (unsigned bank = 0; bank < REGISTER_BANKS; bank++)
       op->bank_reads[bank] += operand->reads[bank];
+    op->read_window = max_u32(window, max_u32(op->bank_reads[0], op->bank_reads[1]));
   }
+  if (op->class == OP_TENSOR) op->read_window = max_u32(op->read_window, op->interval);
 }
 
 static void decode_arithmetic(const struct program *program, const struct instruction *instruction,
@@ -116,15 +120,19 @@ static void decode_arithmetic(const struct program *program, const struct instru
   op->interval = pass_cycles * max_u32(instruction->passes, 1);
   op->latency = instruction->is_indirect ? max_u32(config->sm.indirect_latency, timing->latency)
                                          : timing->latency;
+  if (instruction->multiplies_doubles && config->sm.double_mma_interval) {
+    uint32_t steps =
+        max_u32(instruction->sources[1].count / 2U, 1); /* B has two registers for each */
+    op->interval = steps * config->sm.double_mma_interval;
+    op->latency += op->interval - config->sm.double_mma_interval;
+  }
   if (op->class == OP_IMUL && instruction->passes > 1)
     op->issue_interval = max_u32(op->issue_interval, config->sm.wide_issue_interval);
 
   op->backlog = timing->queue * pass_cycles;
   op->throttle = timing->queue ? STALL_MIO_THROTTLE : STALL_MATH_PIPE_THROTTLE;
   op->result_wait = timing->queue ? STALL_SHORT_SCOREBOARD : STALL_WAIT;
-  /* Without the reuse bits, the banks would show conflicts that the hardware avoids. */
-  if (config->sm.register_read_window && program->uses_control_bits && !timing->queue)
-    decode_banks(config, instruction, op);
+  decode_banks(program, instruction, op);
 }
 
 static uint32_t queued_latency(const struct config *config, const struct instruction *instruction) {
@@ -174,6 +182,7 @@ static void decode_queued(const struct program *program, const struct instructio
   op->interval = program->config->lsu.operand_cycles * max_u32(registers, 1);
   op->throttle = is_far ? STALL_LG_THROTTLE : STALL_MIO_THROTTLE;
   op->is_load = is_far && op->class == OP_LOAD;
+  decode_banks(program, instruction, op);
 }
 
 static struct op decode(struct program *program, const struct instruction *instruction) {
@@ -201,6 +210,7 @@ static struct op decode(struct program *program, const struct instruction *instr
       .empties_l1 = instruction->empties_l1,
       .may_redirect = class_has(instruction->class, MAY_REDIRECT),
       .merges_lanes = instruction->merges_lanes,
+      .tries_once = instruction->tries_once,
       .blame.producer = NO_INSTRUCTION,
   };
   for (unsigned slot = 0; slot < OPERAND_SLOTS; slot++)

@@ -65,7 +65,7 @@ struct op {
   uint8_t width, matrices, wait_limit;
   uint8_t wait_counter; /* of a DEPBAR, or the one that a bulk commit holds */
   enum bulk_kind bulk_kind : 8;
-  bool skips_l1, is_float, arrives_only, merges_lanes, follows_copies, empties_l1,
+  bool skips_l1, is_float, arrives_only, merges_lanes, tries_once, follows_copies, empties_l1,
       uses_texture_unit;
 
   struct blame blame;     /* the latest */
@@ -78,6 +78,7 @@ struct program {
   const struct config *config;
   const struct kernel *kernel;
   uint32_t kernel_index;
+  uint64_t first_code_line; /* where its code lies in the GPU's memory */
   bool uses_control_bits;
   struct op *ops;
   uint32_t op_count, op_capacity;

@@ -21,10 +21,6 @@ static struct remembered_shape *recall(struct program *program, const struct ste
   return &program->shapes[hash_to_range(*key, REMEMBERED_SHAPES)];
 }
 
-static bool is_atomic(const struct op *op) {
-  return op->class == OP_ATOMIC || op->class == OP_REDUCTION;
-}
-
 /* The tag stage looks up one line in each of its banks at a time. */
 static unsigned tag_passes(const struct line_access *lines, unsigned count, unsigned banks) {
   if (count <= 1 || banks == 1) return count;
@@ -48,8 +44,8 @@ static struct shape with_banks(const struct line_access *lines, unsigned count) 
 /* As in shared memory, a wide access passes the banks in groups of lanes, which add up. */
 static struct shape work_out(const struct op *op, const struct step *step,
                              struct line_access *lines) {
-  unsigned count = coalesce_lines(step, op->width, is_atomic(op), lines);
-  if (op->width <= WORD_BYTES || dense_bytes(step, op->width, is_atomic(op)))
+  unsigned count = coalesce_lines(step, op->width, is_atomic_class(op->class), lines);
+  if (op->width <= WORD_BYTES || dense_bytes(step, op->width, is_atomic_class(op->class)))
     return with_banks(lines, count);
   return (struct shape){
       count, shared_passes(LINE_WORDS, step, op->width, op->class == OP_LOAD, false).needed};
@@ -57,7 +53,7 @@ static struct shape work_out(const struct op *op, const struct step *step,
 
 static struct shape coalesce_sectors(struct program *program, const struct op *op,
                                      const struct step *step, struct line_access *lines) {
-  if (step->form == FORM_LIST || dense_bytes(step, op->width, is_atomic(op)))
+  if (step->form == FORM_LIST || dense_bytes(step, op->width, is_atomic_class(op->class)))
     return work_out(op, step, lines);
   uint64_t key;
   struct remembered_shape *known = recall(program, step, &key);
@@ -136,11 +132,11 @@ HOT struct shape shape_of_lines(struct program *program, struct op *op, const st
   if (step->space == SPACE_LOCAL)
     shape =
         with_banks(lines, coalesce_local(step, op->width, local_base, config->sm.warp_size, lines));
-  else if (config->lsu.coalescing == COALESCE_SECTORS || is_atomic(op))
+  else if (config->lsu.coalescing == COALESCE_SECTORS || is_atomic_class(op->class))
     shape = coalesce_sectors(program, op, step, lines);
   else
     shape = with_banks(lines, coalesce_half_warps(config->lsu.coalescing, step, op->width, lines));
-  if (config->ideal.coalesced && step->space == SPACE_GLOBAL && !is_atomic(op))
+  if (config->ideal.coalesced && step->space == SPACE_GLOBAL && !is_atomic_class(op->class))
     shape = pack(shape, bytes, lines);
 
   unsigned sectors = count_sectors(lines, shape.lines);
@@ -149,8 +145,10 @@ HOT struct shape shape_of_lines(struct program *program, struct op *op, const st
   if (config->lsu.coalescing != COALESCE_SECTORS)
     count_transactions(&program->counters, lines, shape.lines);
 
-  shape.passes = max_u32(shape.passes, tag_passes(lines, shape.lines, config->l1.tag_banks));
-  shape.passes = max_u32(shape.passes, (uint32_t)divide_up(bytes, config->l1.width));
+  unsigned data_passes = max_u32(shape.passes, (uint32_t)divide_up(bytes, config->l1.width));
+  /* The data of a copy that goes round L1 passes the banks only once, when it comes back. */
+  if (op->class == OP_ASYNC_COPY && op->skips_l1) data_passes = 1;
+  shape.passes = max_u32(data_passes, tag_passes(lines, shape.lines, config->l1.tag_banks));
   return shape;
 }
 
@@ -166,8 +164,9 @@ unsigned shape_of_shared(struct program *program, struct op *op, const struct st
   uint64_t key;
   struct remembered_shape *known = recall(program, step, &key);
   if (known->key != key || step->form == FORM_LIST) {
-    bool takes_turns = is_atomic(op) && !op->merges_lanes;
+    bool takes_turns = is_atomic_class(op->class) && !op->merges_lanes;
     struct shared_passes passes = count_passes(program->config, op, *step, takes_turns);
+    if (op->tries_once) passes.needed = passes.fewest *= 2; /* a read, and then a write */
     known->key = key;
     known->passes =
         (uint8_t)(program->config->ideal.no_bank_conflicts ? passes.fewest : passes.needed);

@@ -143,7 +143,7 @@ static void start_block(struct sm *sm, const struct arrival *arrival) {
   free_warp_slots(sm);
   if (sm->kernel_index != arrival->program->kernel_index + 1 && sm->running_blocks == 0) {
     cache_reset(&sm->l1.cache, arrival->presence->l1_bytes);
-    fetch_flush(&sm->fetch);
+    fetch_begin_launch(&sm->fetch, arrival->presence->is_cold);
     sm->next_scheduler = 0;
   }
   sm->kernel_index = arrival->program->kernel_index + 1;

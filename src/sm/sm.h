@@ -88,7 +88,7 @@ struct presence {
   uint32_t blocks;   /* running now */
   uint32_t l1_bytes; /* that the kernel leaves to L1 */
   uint64_t covered;  /* its active cycles are counted up to here */
-  bool was_used;
+  bool was_used, is_cold;
 };
 
 /* A block on its way to an SM. */

@@ -62,7 +62,9 @@ static inline void fetch(struct sm *sm, struct resident_warp *warp, const struct
   warp->code_line = line;
   if (sm->config->code.size && warp->program->kernel->is_machine_code)
     charge(sm, warp,
-           max_u64(fetch_code(&sm->fetch, sm->config, line, warp->accounted), warp->next_line_from),
+           max_u64(fetch_code(&sm->fetch, sm->config, warp->program->first_code_line, line,
+                              warp->accounted),
+                   warp->next_line_from),
            STALL_NO_INSTRUCTION, NO_INSTRUCTION);
 }
 

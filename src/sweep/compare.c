@@ -6,8 +6,8 @@
 /* In microseconds; NaN if the point did not run. */
 static double time_of(const struct sweep *sweep, size_t point) {
   if (point == NO_POINT || sweep->points[point].outcome != POINT_OK) return NAN;
-  return fmax(sweep->points[point].values[COUNTER_CYCLES], 1) /
-         point_gpu(sweep, point)->config.gpu.clock;
+  double one_cycle = 1.0 / point_gpu(sweep, point)->config.gpu.clock;
+  return fmax(sweep->points[point].values[sweep_counter_index(sweep, "microseconds")], one_cycle);
 }
 
 static size_t first_that_ran(const struct sweep *sweep, size_t input) {

@@ -122,18 +122,20 @@ struct instruction {
   uint8_t passes;       /* turns in its pipe: 1, but 2 for IMAD.WIDE or an m16n8k16 half MMA */
   uint8_t per_pass;     /* an MMA smaller than a pass: how many fill one; else 0 */
   bool has_narrow_sums; /* an MMA that sums in FP16 or integers */
-  bool converts_wide;   /* a conversion from or to a 64-bit type */
+  bool multiplies_doubles; /* DMMA */
+  bool converts_wide;      /* a conversion from or to a 64-bit type */
   bool skips_l1; /* .cg, .STRONG.GPU, .STRONG.SYS, .BYPASS; a fence that reaches past the SM */
-  bool differs_by_lane;       /* a special register such as the thread index */
-  bool is_indirect;           /* a branch whose target is in a register */
-  bool arrives_only;          /* BAR.ARV, WARPGROUP.ARRIVE */
-  bool is_float;              /* an atomic or reduction on floating-point values */
-  bool follows_copies;        /* ARRIVES: an atomic that waits for the warp's asynchronous copies */
-  bool uses_texture_unit;     /* textures and surfaces */
-  bool finds_texels;          /* from real coordinates, and may filter them */
-  bool empties_l1;            /* CCTL.IVALL */
-  bool merges_lanes;          /* ATOMS.POPC.INC: lanes on one word are counted, and take one turn */
-  bool ends_group;            /* a warp-group MMA that is the last of its group */
+  bool differs_by_lane;   /* a special register such as the thread index */
+  bool is_indirect;       /* a branch whose target is in a register */
+  bool arrives_only;      /* BAR.ARV, WARPGROUP.ARRIVE */
+  bool is_float;          /* an atomic or reduction on floating-point values */
+  bool follows_copies;    /* ARRIVES: an atomic that waits for the warp's asynchronous copies */
+  bool uses_texture_unit; /* textures and surfaces */
+  bool finds_texels;      /* from real coordinates, and may filter them */
+  bool empties_l1;        /* CCTL.IVALL */
+  bool merges_lanes;      /* ATOMS.POPC.INC: lanes on one word are counted, and take one turn */
+  bool tries_once;        /* ATOMS.CAST.SPIN: one lane tries in each bank, and the others fail */
+  bool ends_group;        /* a warp-group MMA that is the last of its group */
   uint8_t operand_wavefronts; /* of shared memory, that a warp-group MMA reads for its four warps */
   enum bulk_kind bulk_kind : 8;
   uint8_t wait_counter, wait_limit; /* DEPBAR: until that counter is at most the limit. Further

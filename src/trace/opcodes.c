@@ -266,6 +266,7 @@ static void describe_traits(const char *opcode, struct instruction *instruction)
                           (opcode_has_modifier(opcode, "GPU") ||
                            opcode_has_modifier(opcode, "SYS") || opcode_has_modifier(opcode, "GL"));
   instruction->is_float = false;
+  instruction->multiplies_doubles = is_one_of(opcode, " DMMA ");
   instruction->differs_by_lane = is_one_of(opcode, " S2R ");
   instruction->is_indirect = is_one_of(opcode, " BRX BRXU JMX JMXU RET ");
   instruction->finds_texels = is_one_of(opcode, " TEX TEXS TLD4 TLD4S TXD ");
@@ -274,6 +275,7 @@ static void describe_traits(const char *opcode, struct instruction *instruction)
   instruction->follows_copies = is_one_of(opcode, " ARRIVES ");
   instruction->empties_l1 = is_one_of(opcode, " CCTL ") && opcode_has_modifier(opcode, "IVALL");
   instruction->merges_lanes = opcode_has_modifier(opcode, "POPC");
+  instruction->tries_once = opcode_has_modifier(opcode, "SPIN");
   instruction->arrives_only =
       (instruction->class == OP_BARRIER && opcode_has_modifier(opcode, "ARV")) ||
       (instruction->class == OP_WARPGROUP_SYNC && opcode_has_modifier(opcode, "ARRIVE"));

@@ -68,6 +68,7 @@ struct kernel {
   /* next_block() may add to these, and so move them. Kernels may share one array. */
   struct instruction *instructions;
   uint32_t instruction_count;
+  uint64_t code_identity; /* the same for launches of the same machine code */
 
   /* Complete once next_block() has found no more blocks. */
   LIST(char *) warnings;
@@ -105,7 +106,8 @@ enum command_kind {
 /* CUDA's default stream and its blocking streams wait for each other's earlier commands. */
 enum stream_kind { STREAM_INDEPENDENT, STREAM_BLOCKING, STREAM_DEFAULT };
 
-/* What the source does once a command is done. `cycle` is 0 in a run without timing. */
+/* What the source does once a command is done. `cycle` tells the time, as if the clock had never
+ * dropped; it is 0 in a run without timing. */
 struct callback {
   bool (*call)(void *context, uint64_t cycle, struct simt_error *error); /* or NULL */
   void *context;

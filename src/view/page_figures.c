@@ -18,8 +18,8 @@ __attribute__((format(printf, 2, 3))) static void say(json_t *lines, const char 
 }
 
 /* As duration(), but a page can show a Greek letter. */
-static struct words time_of(const struct config *config, uint64_t cycles) {
-  struct words words = duration(ratio(cycles, config->gpu.clock));
+static struct words active_time(const struct config *config, const struct kernel_result *kernel) {
+  struct words words = duration(rates_of(config, kernel).active_microseconds);
   const char *micro = strstr(words.text, "us");
   return micro ? words_of("%.*s\u00b5s", (int)(micro - words.text), words.text) : words;
 }
@@ -29,8 +29,7 @@ static json_t *timing_of(const struct config *config, const struct kernel_result
   return json_sprintf("The first %s are the fixed cost of a launch. Rates, and shares of a peak, "
                       "are over the other %s (%s).",
                       counted(kernel->cycles - kernel->active_cycles, "cycle").text,
-                      grouped(kernel->active_cycles).text,
-                      time_of(config, kernel->active_cycles).text);
+                      grouped(kernel->active_cycles).text, active_time(config, kernel).text);
 }
 
 /* Pairs of an index and its share, the largest first. It spoils `shares`. */
@@ -104,7 +103,7 @@ static json_t *levels_of(const struct config *config, const struct kernel_result
   double speed = rates.dram_gb_per_s;
   say(lines, "%s GB/s",
       speed < 100 ? words_of("%.3g", speed).text : grouped((uint64_t)(speed + 0.5)).text);
-  say(lines, "over the %s%s", time_of(config, kernel->active_cycles).text,
+  say(lines, "over the %s%s", active_time(config, kernel).text,
       kernel->cycles > kernel->active_cycles ? " after the launch cost" : "");
   return levels;
 }

@@ -70,12 +70,12 @@ static json_t *kernels_of(struct program_chart *chart, const struct kernel_group
     json_object_set_new_nocheck(chart->names, group->longest->kernel->name, json_of_count(i));
     char *name = plain_name(group->longest->kernel->name);
     json_array_append_new(
-        kernels, json_pack("{so so sf sf ss so}", "name", json_of_shortened(name, PAGE_NAME_WIDTH),
-                           "launches", json_of_count(group->launches), "microseconds",
-                           ratio(group->cycles, simulation->config->gpu.clock), "share",
-                           ratio(group->cycles, simulation->result.cycles), "bound",
-                           verdict_of(simulation->config, group->longest).bound, "longest",
-                           json_integer(group->longest - simulation->result.kernels.items)));
+        kernels,
+        json_pack("{so so sf sf ss so}", "name", json_of_shortened(name, PAGE_NAME_WIDTH),
+                  "launches", json_of_count(group->launches), "microseconds", group->microseconds,
+                  "share", ratio(group->cycles, simulation->result.cycles), "bound",
+                  verdict_of(simulation->config, group->longest).bound, "longest",
+                  json_integer(group->longest - simulation->result.kernels.items)));
     free(name);
   }
   return kernels;

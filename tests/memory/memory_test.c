@@ -30,6 +30,21 @@ START_TEST(a_set_evicts_as_a_list_would) {
 }
 END_TEST
 
+START_TEST(an_aged_line_leaves_so_many_insertions_sooner) {
+  for (uint32_t age = 0; age < MAX_WAYS; age++) {
+    struct cache cache;
+    cache_init(&cache, (uint64_t)MAX_WAYS * LINE_BYTES, MAX_WAYS, INDEX_HASHED);
+    uint64_t number = 1;
+    while (number <= MAX_WAYS) cache_insert(&cache, number++, NULL);
+    cache_age_newest(&cache, cache_insert(&cache, 1000, NULL), age);
+    uint32_t insertions = 0;
+    for (; cache_peek(&cache, 1000); insertions++) cache_insert(&cache, number++, NULL);
+    ck_assert_uint_eq(insertions, MAX_WAYS - age);
+    cache_free(&cache);
+  }
+}
+END_TEST
+
 START_TEST(the_heap_sorts) {
   uint64_t seed = 2;
   struct heap heap = {0};
@@ -141,6 +156,7 @@ START_TEST(a_place_leads_back_to_its_line) {
 }
 END_TEST
 
-TEST_MAIN("memory", a_place_leads_back_to_its_line, a_set_evicts_as_a_list_would, the_heap_sorts,
+TEST_MAIN("memory", a_place_leads_back_to_its_line, a_set_evicts_as_a_list_would,
+          an_aged_line_leaves_so_many_insertions_sooner, the_heap_sorts,
           lines_and_banks_match_a_count_by_hand, lanes_on_one_word_take_turns_in_an_atomic,
           local_memory_interleaves_the_lanes, consecutive_addresses_cover_the_slices_evenly)

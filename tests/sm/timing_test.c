@@ -123,9 +123,42 @@ START_TEST(a_stall_names_its_producer) {
 }
 END_TEST
 
-TEST_MAIN("timing", each_level_has_its_latency, l2_outlasts_a_kernel_and_l1_does_not,
-          misses_to_one_sector_merge, a_kernel_waits_for_its_last_store,
-          a_result_is_not_overwritten_early, dram_bounds_a_stream, a_full_miss_table_pushes_back,
+/* One scheduler issues the two warps' stores a cycle apart. */
+START_TEST(held_stores_take_in_other_warps_only_for_a_while) {
+  const char *flag = "kernel k\nblock 64\nst.global [0], r0\n";
+  const char *held = "sm.schedulers=1 l1.write_buffer=4 l1.write_hold=50 l1.write_sharing=";
+  ck_assert_uint_eq(counters(until_test_ends(format_text("%s1", held)), flag)->l2.write_sectors, 2);
+  ck_assert_uint_eq(counters(until_test_ends(format_text("%s9", held)), flag)->l2.write_sectors, 1);
+}
+END_TEST
+
+START_TEST(bytes_of_the_same_words_merge) {
+  const char *trace = "kernel k\nunroll i in 4\nst.global.b8 [4 * lane + i], r0\nend\n";
+  ck_assert_uint_eq(counters("", trace)->l2.write_sectors, 4 * 4);
+  ck_assert_uint_eq(counters("l1.write_buffer=4 l1.write_hold=50", trace)->l2.write_sectors, 4);
+}
+END_TEST
+
+/* DRAM keeps its own time, so at half the clock a load takes fewer cycles. */
+START_TEST(only_kernels_with_tensor_work_run_at_the_tensor_clock) {
+  const char *trace = "kernel with\nmma r0, r4, r8, r0\nkernel without\nfadd r0, r0, r0\n"
+                      "kernel loading\nld.global r20, [0]\nmma r0, r4, r8, r0\n";
+  const struct result *full = &simulate("h100", "gpu.tensor_clock=0", trace)->result;
+  const struct result *half = &simulate("h100", "gpu.tensor_clock=990", trace)->result;
+  const struct kernel_result *kernels = half->kernels.items;
+  ck_assert_double_eq_tol(kernels[0].microseconds, (double)kernels[0].cycles / 990, 1e-9);
+  ck_assert_double_eq_tol(kernels[1].microseconds, (double)kernels[1].cycles / 1980, 1e-9);
+  ck_assert_uint_eq(half->slowed_cycles, kernels[0].cycles + kernels[2].cycles);
+  ck_assert_uint_eq(full->slowed_cycles, 0);
+  ck_assert_uint_lt(kernels[2].cycles, full->kernels.items[2].cycles);
+}
+END_TEST
+
+TEST_MAIN("timing", held_stores_take_in_other_warps_only_for_a_while, bytes_of_the_same_words_merge,
+          only_kernels_with_tensor_work_run_at_the_tensor_clock, each_level_has_its_latency,
+          l2_outlasts_a_kernel_and_l1_does_not, misses_to_one_sector_merge,
+          a_kernel_waits_for_its_last_store, a_result_is_not_overwritten_early,
+          dram_bounds_a_stream, a_full_miss_table_pushes_back,
           l2_writes_back_and_completes_partial_sectors, the_far_half_costs_the_link_once,
           atomics_on_one_word_take_turns, a_barrier_waits_for_the_slowest_but_not_for_the_ended,
           block_policies_choose_the_sm, a_stall_names_its_producer)

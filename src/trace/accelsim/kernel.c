@@ -2,6 +2,7 @@
 #include "trace/accelsim/kernel.h"
 
 #include <inttypes.h>
+#include <libdeflate.h>
 
 enum { MAX_WARNINGS = 32 };
 
@@ -11,6 +12,7 @@ static bool parse_header_line(struct trace_kernel *trace, const char *line) {
   if ((value = value_after_key(line, "-kernel name"))) {
     free((char *)kernel->name);
     kernel->name = copy_text(value);
+    kernel->code_identity = libdeflate_crc32(0, value, strlen(value));
   }
   if ((value = value_after_key(line, "-grid dim"))) {
     kernel->launch_line = trace->lines->number;
