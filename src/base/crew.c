@@ -1,6 +1,7 @@
 /* The members of a crew, and how they find tasks and sleep. */
 #include "base/crew.h"
 
+#include "base/huge_pages.h"
 #include "base/memory.h"
 
 #include <pthread.h>
@@ -65,6 +66,7 @@ static void announce_job(struct crew *crew) {
 static void *serve(void *argument) {
   const struct member *member = argument;
   struct crew *crew = member->crew;
+  huge_pages_for_thread();
   for (;;) {
     unsigned job = crew->job;
     if (crew->is_disbanded) return NULL;

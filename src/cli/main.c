@@ -1,4 +1,5 @@
 /* Picks the command. */
+#include "base/huge_pages.h"
 #include "base/nearest.h"
 #include "cli/cli.h"
 
@@ -34,6 +35,7 @@ static bool is_mistyped_command(const char *word) {
 }
 
 int main(int argc, char **argv) {
+  huge_pages_for_process();
   argp_err_exit_status = SIMT_BAD_USAGE;
   setenv("ARGP_HELP_FMT", "no-dup-args-note", false);
   atexit(check_standard_output);
