@@ -54,6 +54,7 @@ shared:
 # These three name cases of traces/hardware/hopper/timing.csv.
 warpgroup:
   pass_cycles: 2         # mma-stream-*
+  clock: 1650 MHz        # cuBLAS products that keep the pipes 73% busy run at 1,693 MHz
   least_interval: 13     # mma-registers-stream-n8-two-groups
   latency: 42            # mma-one-*
   queue: 7               # mma-issue-16

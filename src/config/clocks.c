@@ -79,7 +79,14 @@ struct config config_under_tensor_load(const struct config *config) {
   return slowed;
 }
 
-double microseconds_of(const struct config *config, uint64_t cycles, uint64_t slowed) {
-  double at_full_clock = (double)(cycles - slowed) / config->gpu.clock;
-  return slowed ? at_full_clock + (double)slowed / config->gpu.tensor_clock : at_full_clock;
+double microseconds_of(const struct config *config, uint64_t cycles, uint64_t slowed,
+                       uint64_t mma_passes) {
+  double time = (double)(cycles - slowed) / config->gpu.clock;
+  if (slowed == 0) return time;
+  time += (double)slowed / config->gpu.tensor_clock;
+  if (config->warpgroup.clock == 0 || config->warpgroup.clock > config->gpu.tensor_clock)
+    return time;
+  double busy =
+      (double)mma_passes * config->warpgroup.pass_cycles / config->gpu.sms / config->sm.schedulers;
+  return time + busy / config->warpgroup.clock - busy / config->gpu.tensor_clock;
 }

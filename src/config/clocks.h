@@ -16,7 +16,9 @@ void config_follow_clocks(struct config *config, const struct config *measured,
 /* The same GPU while a kernel with tensor instructions runs. */
 struct config config_under_tensor_load(const struct config *config);
 
-/* `slowed` of the cycles were at gpu.tensor_clock. */
-double microseconds_of(const struct config *config, uint64_t cycles, uint64_t slowed);
+/* `slowed` of the cycles were at gpu.tensor_clock, and of those, the share that the passes of
+ * warp-group MMAs kept the whole chip's pipes busy were at warpgroup.clock. */
+double microseconds_of(const struct config *config, uint64_t cycles, uint64_t slowed,
+                       uint64_t mma_passes);
 
 #endif

@@ -152,6 +152,7 @@ struct config {
   } shared;
 
   struct {
+    uint32_t clock;
     double pass_cycles;
     uint32_t least_interval, latency, queue, sync_latency, wavefront_interval;
   } warpgroup;

@@ -195,6 +195,8 @@ const struct setting settings[] = {
 
     {REAL(warpgroup.pass_cycles, UNIT_CYCLES, 0.01, 1000), "2",
      "Time of a tensor core for 1024 half FMAs of a warp-group MMA"},
+    {NUMBER(warpgroup.clock, UNIT_MHZ, 0, 100000), "0",
+     "What gpu.tensor_clock sinks to while every SM is busy with these; 0 if it does not"},
     {CYCLES(warpgroup.least_interval, 1), "1", "Least time that one takes of the tensor core"},
     {CYCLES(warpgroup.latency, 0), "0", "From its end in the tensor core to the end of a wait"},
     {COUNT(warpgroup.queue, 0, 64), "4", "How many may wait for a tensor core"},

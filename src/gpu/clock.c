@@ -23,7 +23,8 @@ uint64_t clock_slowed_by(const struct chip *chip, uint64_t cycle) {
 }
 
 double clock_microseconds(const struct chip *chip, uint64_t cycle) {
-  return microseconds_of(chip->config, cycle, clock_slowed_by(chip, cycle));
+  return microseconds_of(chip->config, cycle, clock_slowed_by(chip, cycle),
+                         chip->finished_counters.warpgroup.passes);
 }
 
 void clock_tell_memory(struct chip *chip) {

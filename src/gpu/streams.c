@@ -114,7 +114,8 @@ uint64_t streams_next_end(const struct chip *chip) { return first_to_end(chip).c
 static void finish_launch(struct chip *chip, struct launch *launch) {
   struct kernel_result result = launch_result(launch, &chip->crossbar);
   result.counters.slowed_cycles = clock_slowed_by(chip, result.end_cycle) - launch->slowed_before;
-  result.microseconds = microseconds_of(chip->config, result.cycles, result.counters.slowed_cycles);
+  result.microseconds = microseconds_of(chip->config, result.cycles, result.counters.slowed_cycles,
+                                        result.counters.warpgroup.passes);
   clock_end_launch(chip, launch, result.end_cycle);
   counters_add(&chip->finished_counters, &result.counters);
   result_finish_kernel(chip->result, launch->index, result);

@@ -50,7 +50,8 @@ struct energy energy_of(const struct config *config, const struct counters *coun
       [ENERGY_DRAM] = counters->dram.read_sectors + counters->dram.write_sectors};
 
   const double MICRO = 1e-6, PICO = 1e-12;
-  double seconds = microseconds_of(config, cycles, counters->slowed_cycles) * MICRO;
+  double seconds =
+      microseconds_of(config, cycles, counters->slowed_cycles, counters->warpgroup.passes) * MICRO;
   struct energy energy = {0};
   for (enum energy_unit unit = 0; unit < ENERGY_UNITS; unit++) {
     double amount = unit == ENERGY_IDLE ? seconds : (double)events[unit] * PICO;

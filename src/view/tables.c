@@ -21,8 +21,9 @@ static void write_energy_gained(const struct interval_table *table, uint64_t cyc
   struct energy after = energy_of(table->config, total, cycle);
   double joules = after.joules - before.joules;
   double seconds =
-      1e-6 * (microseconds_of(table->config, cycle, total->slowed_cycles) -
-              microseconds_of(table->config, table->cycle, table->total.slowed_cycles));
+      1e-6 * (microseconds_of(table->config, cycle, total->slowed_cycles, total->warpgroup.passes) -
+              microseconds_of(table->config, table->cycle, table->total.slowed_cycles,
+                              table->total.warpgroup.passes));
   fprintf(table->stream, ",%.6g,%.6g", joules, seconds > 0 ? joules / seconds : 0);
   for (size_t i = 0; i < ENERGY_UNITS; i++)
     fprintf(table->stream, ",%.6g", after.by_unit[i] - before.by_unit[i]);

@@ -1,5 +1,6 @@
 /* Timing against arithmetic, on the teaching GPU: FP32 takes 4 cycles, shared memory and L1 20, L2
  * 100 and DRAM 400, and DRAM moves a sector a cycle. */
+#include "config/clocks.h"
 #include "support/simulate.h"
 
 static uint64_t cycles(const char *settings, const char *trace) {
@@ -154,7 +155,17 @@ START_TEST(only_kernels_with_tensor_work_run_at_the_tensor_clock) {
 }
 END_TEST
 
-TEST_MAIN("timing", held_stores_take_in_other_warps_only_for_a_while, bytes_of_the_same_words_merge,
+START_TEST(busy_warp_group_pipes_lower_the_clock_further) {
+  const struct config config = {.gpu = {.sms = 2, .clock = 2000, .tensor_clock = 1000},
+                                .sm.schedulers = 4,
+                                .warpgroup = {.clock = 500, .pass_cycles = 2}};
+  /* 1000 cycles at each clock: 4000 passes of 2 cycles keep 8 pipes busy for that long. */
+  ck_assert_double_eq_tol(microseconds_of(&config, 3000, 2000, 4000), 0.5 + 1 + 2, 1e-9);
+}
+END_TEST
+
+TEST_MAIN("timing", busy_warp_group_pipes_lower_the_clock_further,
+          held_stores_take_in_other_warps_only_for_a_while, bytes_of_the_same_words_merge,
           only_kernels_with_tensor_work_run_at_the_tensor_clock, each_level_has_its_latency,
           l2_outlasts_a_kernel_and_l1_does_not, misses_to_one_sector_merge,
           a_kernel_waits_for_its_last_store, a_result_is_not_overwritten_early,
