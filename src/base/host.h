@@ -10,4 +10,7 @@
 #define HOT
 #endif
 
+/* For what is seldom needed, and must not slow the usual path down. */
+#define APART __attribute__((noinline, cold))
+
 #endif

@@ -49,7 +49,7 @@ void find_utilization(const struct launch *launch, const struct crossbar *crossb
 
   double *busy = result->utilization; /* cycles of one unit, until they are divided at the end */
   for (unsigned pipe = 0; pipe < PIPE_COUNT; pipe++) {
-    SUM(cycles, launch, program->pipe_cycles[pipe])
+    SUM(cycles, launch, program_pipe_cycles(program, pipe))
     busy[pipe] = (double)cycles / (config->sm.shared_pipes & bit(pipe) ? sms : schedulers);
   }
   SUM(slice_ticks, launch, program->traffic.slice_ticks)

@@ -119,7 +119,7 @@ static uint32_t oldest_way(const struct cache *cache, const struct cache_set *se
 
 static void divide_into_sets(struct cache *cache, uint64_t bytes) {
   cache->set_count = (uint32_t)(bytes / LINE_BYTES / cache->ways);
-  cache->last_miss.number = 0;
+  cache->expected.number = 0;
   uint64_t sets = max_u32(cache->set_count, 1);
   cache->set_step = UINT64_MAX / sets;
   cache->segment_bits = max_u32(highest_bit(SEGMENT_ROUNDS * sets - 1) + 1, GROUP_BITS);
@@ -144,6 +144,10 @@ void cache_reset(struct cache *cache, uint64_t bytes) {
   if (cache->hooks) cache_hooks_reset(cache);
 }
 
+static size_t known_set_of(const struct cache *cache, uint64_t number) {
+  return cache->expected.number == number + 1 ? cache->expected.set : cache_set_of(cache, number);
+}
+
 enum { NO_WAY = MAX_WAYS };
 
 static inline uint32_t way_of(const struct cache *cache, size_t index, uint64_t number) {
@@ -153,18 +157,16 @@ static inline uint32_t way_of(const struct cache *cache, size_t index, uint64_t 
 }
 
 struct cache_line *cache_peek(const struct cache *cache, uint64_t number) {
-  size_t index = cache_set_of(cache, number);
+  size_t index = known_set_of(cache, number);
   uint32_t way = way_of(cache, index, number);
   return way == NO_WAY ? NULL : &cache->lines[index * cache->ways + way];
 }
 
-struct cache_line *cache_find(struct cache *cache, uint64_t number) {
-  size_t index = cache_set_of(cache, number);
+HOT struct cache_line *cache_find(struct cache *cache, uint64_t number) {
+  size_t index = known_set_of(cache, number);
+  cache_expect(cache, number, index);
   uint32_t way = way_of(cache, index, number);
-  if (way == NO_WAY) {
-    cache->last_miss = (struct missed_line){number + 1, index};
-    return NULL;
-  }
+  if (way == NO_WAY) return NULL;
   if (cache->hooks)
     cache_hooks_hit(cache, index, way);
   else
@@ -172,12 +174,9 @@ struct cache_line *cache_find(struct cache *cache, uint64_t number) {
   return &cache->lines[index * cache->ways + way];
 }
 
-static size_t set_for_insertion(const struct cache *cache, uint64_t number) {
-  return cache->last_miss.number == number + 1 ? cache->last_miss.set : cache_set_of(cache, number);
-}
-
-struct cache_line *cache_insert(struct cache *cache, uint64_t number, struct cache_line *victim) {
-  size_t index = set_for_insertion(cache, number);
+HOT struct cache_line *cache_insert(struct cache *cache, uint64_t number,
+                                    struct cache_line *victim) {
+  size_t index = known_set_of(cache, number);
   struct cache_set *set = &cache->sets[index];
   uint32_t way = oldest_way(cache, set);
   if (!cache->hooks) {
@@ -197,14 +196,14 @@ struct cache_line *cache_insert(struct cache *cache, uint64_t number, struct cac
 
 void cache_age_newest(struct cache *cache, const struct cache_line *line, uint32_t places) {
   if (cache->hooks) return;
-  struct cache_set *set = &cache->sets[set_for_insertion(cache, line->number)];
+  struct cache_set *set = &cache->sets[known_set_of(cache, line->number)];
   unsigned bits = WAY_BITS * min_u32(places, set->used - 1);
   uint64_t way = set->order & low_bits(WAY_BITS);
   uint64_t newer = set->order >> WAY_BITS & low_bits(bits);
   set->order = (set->order & ~low_bits(bits + WAY_BITS)) | way << bits | newer;
 }
 
-void cache_prefetch_whole_set(const struct cache *cache, uint64_t number) {
+HOT void cache_prefetch_whole_set(const struct cache *cache, uint64_t number) {
   size_t index = cache_set_of(cache, number);
   cache_prefetch_set(cache, index);
   const struct cache_line *lines = &cache->lines[index * cache->ways];
@@ -213,7 +212,7 @@ void cache_prefetch_whole_set(const struct cache *cache, uint64_t number) {
   __builtin_prefetch(&lines[cache->ways - 1].owner);
 }
 
-void cache_prefetch_line(const struct cache *cache, size_t index, uint64_t number) {
+HOT void cache_prefetch_line(const struct cache *cache, size_t index, uint64_t number) {
   const struct cache_set *set = &cache->sets[index];
   uint64_t ways = likely_ways(set, number);
   const struct cache_line *line =

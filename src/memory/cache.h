@@ -34,11 +34,11 @@ struct cache {
   struct cache_set *sets;
   struct cache_line *lines;
   uint32_t set_count, ways;
-  struct missed_line {
+  struct expected_line {
     uint64_t number; /* plus one */
     size_t set;
-  } last_miss;           /* which is mostly the next to be inserted */
-  uint64_t set_step;     /* 2^64 / set_count */
+  } expected;        /* the last that was looked up or announced, which is mostly the next too */
+  uint64_t set_step; /* 2^64 / set_count */
   unsigned segment_bits; /* a segment has 2^segment_bits lines */
   enum set_index index;
   struct cache_hooks *hooks; /* NULL for plain LRU: see cache_hooks.h */
@@ -68,6 +68,10 @@ size_t cache_set_of(const struct cache *cache, uint64_t number);
 /* Hints to the host that a line will be looked up. With few ways one hint will do. With many, name
  * first its set, and a little later the line. */
 void cache_prefetch_whole_set(const struct cache *cache, uint64_t number);
+/* Saves the next lookup from working out a set that the caller knows. */
+static inline void cache_expect(struct cache *cache, uint64_t number, size_t set) {
+  cache->expected = (struct expected_line){number + 1, set};
+}
 static inline void cache_prefetch_set(const struct cache *cache, size_t set) {
   __builtin_prefetch(&cache->sets[set]);
 }

@@ -66,8 +66,8 @@ void crossbar_free(struct crossbar *crossbar) {
   l2_free(&crossbar->l2);
 }
 
-void traffic_add(struct traffic *traffic, const struct config *config,
-                 const struct request *reply) {
+HOT void traffic_add(struct traffic *traffic, const struct config *config,
+                     const struct request *reply) {
   traffic->request_bytes += request_bytes(reply);
 
   if (reply->kind != REQUEST_READ) traffic->write_bytes += request_bytes(reply);
@@ -120,7 +120,7 @@ void terminal_collect(struct terminal *terminal) {
   drop_served(passed);
 }
 
-const struct request *terminal_receive(struct terminal *terminal) {
+HOT const struct request *terminal_receive(struct terminal *terminal) {
   struct request *reply = &terminal->served.items[(uint16_t)heap_pop(&terminal->replies)];
   terminal->next_reply =
       terminal->replies.keys.count ? terminal->replies.keys.items[0] >> 16 : NEVER;

@@ -35,8 +35,8 @@ uint64_t dram_after_refresh(const struct config *config, uint64_t cycle, uint64_
   return cycle + config->dram.refresh_cycles - min_u64(refreshing_for, config->dram.refresh_cycles);
 }
 
-uint64_t dram_transfer(struct dram_channel *channel, const struct config *config, uint64_t cycle,
-                       uint64_t line, unsigned sectors, bool is_write) {
+HOT uint64_t dram_transfer(struct dram_channel *channel, const struct config *config,
+                           uint64_t cycle, uint64_t line, unsigned sectors, bool is_write) {
   uint64_t row = line * LINE_BYTES >> lowest_bit(config->l2.interleave);
   uint64_t span = row >> lowest_bit(config->l2.rounds);
   /* Banks refresh in turn, and the channels in step: neighbouring addresses are late together. */

@@ -92,7 +92,7 @@ static void serve_merging(struct crossbar *crossbar, struct sorted_requests *sor
   }
 }
 
-void exchange_serve(struct crossbar *crossbar, uint32_t share) {
+HOT void exchange_serve(struct crossbar *crossbar, uint32_t share) {
   if (crossbar->senders.count == 0) return;
   struct sorted_requests *sorted = &crossbar->sorted[share];
   struct outbox *outboxes[MAX_SMS];

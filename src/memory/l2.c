@@ -244,15 +244,19 @@ static void warm_lines(const struct l2 *l2, const struct request *request, size_
 
 HOT void l2_serve(struct l2 *l2, struct request *const *requests, size_t count) {
   const struct config *config = l2->config;
-  size_t sets[SETS_AHEAD] = {0};
+  size_t sets[SETS_AHEAD] = {0}; /* of the requests from this one on, in a ring */
+  for (size_t i = 0; config->l2.size && i < min_u64(count, SETS_AHEAD); i++)
+    sets[i] = warm_sets(l2, requests[i]);
   for (size_t i = 0; i < count; i++) {
+    struct request *request = requests[i];
+    struct slice *near = l2_near_slice(l2, request);
+    struct slice *home = &l2->slices[request->slice];
+    cache_expect(&near->cache, request->line, sets[i % SETS_AHEAD]);
+    cache_expect(&home->cache, request->line, sets[i % SETS_AHEAD]);
     if (config->l2.size && i + SETS_AHEAD < count)
       sets[i % SETS_AHEAD] = warm_sets(l2, requests[i + SETS_AHEAD]);
     if (config->l2.size && i + LINES_AHEAD < count)
       warm_lines(l2, requests[i + LINES_AHEAD], sets[(i + LINES_AHEAD) % SETS_AHEAD]);
-    struct request *request = requests[i];
-    struct slice *near = l2_near_slice(l2, request);
-    struct slice *home = &l2->slices[request->slice];
     if (l2->hooks) l2_hooks_before(l2, request);
     near->write_taken = home->write_taken = 0;
     uint64_t done = config->l2.size == 0            ? bypass(l2, near, request)

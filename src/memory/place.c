@@ -60,7 +60,7 @@ static inline struct field_widths widths_of(const struct config *config) {
                                .half = config->l2.partitions - 1};
 }
 
-struct place place_of_line(const struct config *config, uint64_t line) {
+HOT struct place place_of_line(const struct config *config, uint64_t line) {
   struct field_widths bits = widths_of(config);
 
   /* Take the number apart, from the right. */

@@ -14,9 +14,6 @@ void l1_free(struct l1 *l1) {
   free(l1->held_stores.items);
 }
 
-/* For what only policies need, which must not slow the usual path down. */
-#define APART __attribute__((noinline, cold))
-
 APART static struct simt_origin origin_of(const struct sm *sm, const struct queued_access *access) {
   const struct resident_warp *warp = access->warp;
   return (struct simt_origin){.kernel = warp->program->kernel_index,

@@ -41,6 +41,16 @@ struct blames {
   LIST(struct blame) list;
 };
 
+/* What every issue counts, side by side. tally.c turns these into stalls and the pipes' cycles. */
+struct issue_tally {
+  uint64_t count;
+  uint64_t awake;             /* cycles from its warp's waking to the issue, */
+  uint64_t passed_over, held; /* of which so many were not_selected and dispatch_stall */
+  uint64_t lanes;             /* that were active */
+  uint64_t by_second_gate;
+  uint64_t in_runs; /* after these, the next op waited for its stall count and nothing else */
+};
+
 struct op {
   _Alignas(64) uint32_t pc;
   enum op_class class : 8;
@@ -68,9 +78,8 @@ struct op {
   bool skips_l1, is_float, arrives_only, merges_lanes, tries_once, follows_copies, empties_l1,
       uses_texture_unit;
 
-  struct blame blame;     /* the latest */
-  uint64_t blame_in_runs; /* besides that, of the op before it */
-  uint64_t lanes;         /* active, summed over its executions */
+  struct blame blame; /* the latest */
+  _Alignas(64) struct issue_tally issues;
   struct instruction_result result;
 };
 
@@ -94,7 +103,6 @@ struct program {
   struct remembered_shape *shapes;
 
   struct counters counters; /* but for those that the ops' results add up to */
-  uint64_t pipe_cycles[GATE_COUNT];
   struct traffic traffic;
   struct blames blames;
   uint64_t requests_in_flight, last_reply;
@@ -113,6 +121,9 @@ void asynchronous_decode(struct program *program, const struct instruction *inst
 
 /* Adds what the program has counted so far. */
 void program_add_counters(const struct program *program, struct counters *total);
+
+/* How long its instructions have held a pipe's input. */
+uint64_t program_pipe_cycles(const struct program *program, unsigned pipe);
 
 /* Adds the ops' results to `totals`, and their blames to `blames`. */
 void program_add_results(const struct program *program, struct instruction_result *totals,

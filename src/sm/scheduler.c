@@ -47,8 +47,8 @@ static inline bool is_reused(struct scheduler *scheduler, unsigned slot, const s
  *     cycle         now  +1   +2   +3   +4
  *     window        |--------------|
  *     bank 0        old  old  A    B    C      two reads too many: the next issue is at now + 3 */
-static inline void read_registers(const struct sm *sm, struct scheduler *scheduler, unsigned slot,
-                                  const struct op *op) {
+static inline void read_registers(struct scheduler *scheduler, unsigned slot, const struct op *op,
+                                  uint64_t now) {
   uint64_t reads[REGISTER_BANKS] = {op->bank_reads[0], op->bank_reads[1]};
   if (op->reuse | scheduler->reuse_held)
     for (unsigned operand = 0; operand < OPERAND_SLOTS; operand++) {
@@ -58,11 +58,11 @@ static inline void read_registers(const struct sm *sm, struct scheduler *schedul
     }
   uint64_t reads_end = 0;
   for (unsigned bank = 0; bank < REGISTER_BANKS; bank++) {
-    scheduler->bank_free[bank] = max_u64(scheduler->bank_free[bank], sm->now) + reads[bank];
+    scheduler->bank_free[bank] = max_u64(scheduler->bank_free[bank], now) + reads[bank];
     reads_end = max_u64(reads_end, scheduler->bank_free[bank]);
   }
-  uint64_t too_many = reads_end - min_u64(reads_end, sm->now + op->read_window);
-  scheduler->issue_free = sm->now + max_u64(op->issue_interval, 1 + too_many);
+  uint64_t too_many = reads_end - min_u64(reads_end, now + op->read_window);
+  scheduler->issue_free = now + max_u64(op->issue_interval, 1 + too_many);
 }
 
 /* For each warp of the set: counts[slot] += cycles. The host does 16 slots in one step. */
@@ -87,67 +87,62 @@ static inline uint32_t take_count(uint32_t count, uint32_t *taken) {
   return risen;
 }
 
+/* One cycle of an SM. */
+struct turn {
+  struct sm *sm;
+  uint64_t now;
+  bool has_listeners; /* an observer, or a policy that counts or has on_issue */
+};
+
 /* Most instructions are arithmetic that needs only its pipe, with another like it next. This is all
  * that warp_issue() would do for them. Returns false, having done nothing, for any other. */
-static inline bool issue_in_a_run(struct sm *sm, struct scheduler *scheduler,
+static inline bool issue_in_a_run(struct turn turn, struct scheduler *scheduler,
                                   struct resident_warp *warp, struct op *op, unsigned gate) {
-  if (!op->is_in_a_run | (warp->words == warp->words_end) | (warp->hold_from != NEVER) |
-          sm->is_observed ||
+  if (!op->is_in_a_run || warp->words == warp->words_end || warp->hold_from != NEVER ||
+      (turn.has_listeners && turn.sm->is_observed) ||
       *warp->words % MAX_INSTRUCTIONS != warp->step.index + 1)
     return false;
-  op->lanes += count_bits(warp->step.mask);
-  warp->program->pipe_cycles[gate] += op->interval;
-  scheduler_enter_pipe(scheduler, op, gate, sm->now);
+  op->issues.lanes += count_bits(warp->step.mask);
+  op->issues.in_runs++;
+  scheduler_enter_pipe(scheduler, op, gate, turn.now);
   warp_read_step(warp);
-  struct op *next = op + 1;
-  next->result.stalls[STALL_WAIT] += op->stall - 1U;
-  next->blame_in_runs += op->stall - 1U;
-  warp->accounted = sm->now + op->stall;
-  scheduler_sleep(sm, scheduler, warp, next);
+  warp->accounted = turn.now + op->stall;
+  scheduler_want_gates(scheduler, warp->slot, op + 1);
+  scheduler_wake_soon(scheduler, warp->slot, turn.now + op->stall);
   return true;
 }
 
-static inline void issue(struct sm *sm, struct scheduler *scheduler, unsigned slot) {
+static inline void issue(struct turn turn, struct scheduler *scheduler, unsigned slot) {
+  struct sm *sm = turn.sm;
   struct resident_warp *warp = &scheduler->warps[slot];
   struct op *op = &warp->program->ops[warp->step.index];
-  uint64_t passed_over = take_count(scheduler->passed_over[slot], &warp->passed_over);
-  uint64_t held = take_count(scheduler->held[slot], &warp->held);
-  uint64_t *stalls = op->result.stalls;
-  stalls[STALL_SELECTED]++;
-  stalls[STALL_NOT_SELECTED] += passed_over;
-  stalls[STALL_DISPATCH] += held;
-  stalls[op->throttle] += sm->now - warp->accounted - passed_over - held;
+  bool takes_second = scheduler->gates[op->gates[0]] > turn.now;
+  op->issues.count++;
+  op->issues.awake += turn.now - warp->accounted;
+  op->issues.passed_over += take_count(scheduler->passed_over[slot], &warp->passed_over);
+  op->issues.held += take_count(scheduler->held[slot], &warp->held);
+  op->issues.by_second_gate += takes_second;
 
   scheduler->ready &= ~bit(slot);
   for (unsigned i = 0; i < 2; i++) scheduler->wanting[op->gates[i]][i] &= ~bit(slot);
   scheduler->view.last = (int)slot;
   scheduler->view.warps[slot].issued++;
-  sm->last_progress = sm->now;
-  if (sm->policy->on_issue) sm->policy->on_issue(policy_view(sm, warp), (int)slot);
-  read_registers(sm, scheduler, slot, op);
-  unsigned gate = op->gates[scheduler->gates[op->gates[0]] > sm->now];
-  if (!issue_in_a_run(sm, scheduler, warp, op, gate)) warp_issue(sm, warp, op, gate);
+  sm->last_progress = turn.now;
+  if (turn.has_listeners && sm->policy->on_issue)
+    sm->policy->on_issue(policy_view(sm, warp), (int)slot);
+  read_registers(scheduler, slot, op, turn.now);
+  unsigned gate = op->gates[takes_second];
+  if (!issue_in_a_run(turn, scheduler, warp, op, gate)) warp_issue(sm, warp, op, gate);
 }
 
-/* Returns false if the policy need not be asked again until a warp changes state. */
-static bool consult_policy(struct sm *sm, struct scheduler *scheduler, uint64_t eligible) {
-  struct simt_scheduler *view = &scheduler->view;
-  view->cycle = sm->now;
-  view->eligible = eligible;
-  if (sm->policy->counters[0])
-    view->counters = scheduler->warps[lowest_bit(eligible)].program->counters.policy;
-  int picked = sm->policy->pick(view);
-  if (sm->is_observed) observe_contenders(sm, scheduler, eligible, picked);
-  if (picked >= 0 && picked < SIMT_MAX_WARPS && eligible >> picked & 1) {
-    add_counts(scheduler->passed_over, eligible & ~bit((unsigned)picked), 1);
-    issue(sm, scheduler, (unsigned)picked);
-    return true;
-  }
+/* The policy has picked no eligible warp. Returns as consult_policy() does. */
+APART static bool take_refusal(struct sm *sm, struct scheduler *scheduler, int picked) {
+  uint64_t eligible = scheduler->view.eligible;
   if (picked != SIMT_IDLE && picked != SIMT_WAIT)
     fail(sm_failure(sm), SIMT_BAD_INPUT,
          "policy %s picked warp %d, which is not eligible (SM %u, scheduler %u, cycle %" PRIu64
          ", eligible set 0x%" PRIx64 "); return a warp of `eligible` or SIMT_IDLE",
-         sm->policy->name, picked, sm->index, view->index, sm->now, eligible);
+         sm->policy->name, picked, sm->index, scheduler->view.index, sm->now, eligible);
   add_counts(scheduler->passed_over, eligible, 1);
   if (picked == SIMT_IDLE && sm->now - sm->last_progress < IDLE_LIMIT) return true;
   scheduler->declined = eligible;
@@ -155,8 +150,26 @@ static bool consult_policy(struct sm *sm, struct scheduler *scheduler, uint64_t 
   return false;
 }
 
-/* The warps that find both their gates shut, and when the first gate that any wants opens. */
-static uint64_t shut_out(struct scheduler *scheduler, uint64_t now, uint64_t *next_opening) {
+/* Returns false if the policy need not be asked again until a warp changes state. */
+static inline bool consult_policy(struct turn turn, struct scheduler *scheduler,
+                                  uint64_t eligible) {
+  struct sm *sm = turn.sm;
+  struct simt_scheduler *view = &scheduler->view;
+  view->cycle = turn.now;
+  view->eligible = eligible;
+  if (turn.has_listeners && sm->policy->counters[0])
+    view->counters = scheduler->warps[lowest_bit(eligible)].program->counters.policy;
+  int picked = sm->policy->pick(view);
+  if (turn.has_listeners && sm->is_observed) observe_contenders(sm, scheduler, eligible, picked);
+  if ((unsigned)picked >= SIMT_MAX_WARPS || !(eligible >> picked & 1))
+    return take_refusal(sm, scheduler, picked);
+  add_counts(scheduler->passed_over, eligible & ~bit((unsigned)picked), 1);
+  issue(turn, scheduler, (unsigned)picked);
+  return true;
+}
+
+/* The warps that find both their gates shut. */
+static uint64_t shut_out(struct scheduler *scheduler, uint64_t now) {
   uint64_t first = 0;
   uint64_t second = 0;
   uint64_t still_shut = 0;
@@ -164,55 +177,75 @@ static uint64_t shut_out(struct scheduler *scheduler, uint64_t now, uint64_t *ne
   uint64_t gates = scheduler->maybe_shut;
   do {
     unsigned gate = lowest_bit(gates | bit(GATE_NONE));
-    uint64_t warps = scheduler->gates[gate] > now ? scheduler->ready : 0;
-    uint64_t own_first = scheduler->wanting[gate][0] & warps;
-    uint64_t own_second = scheduler->wanting[gate][1] & warps;
-    first |= own_first;
-    second |= own_second;
+    uint64_t all_if_shut = -(uint64_t)(scheduler->gates[gate] > now);
+    first |= scheduler->wanting[gate][0] & all_if_shut;
+    second |= scheduler->wanting[gate][1] & all_if_shut;
     still_shut |= (uint64_t)(scheduler->gates[gate] > now + 1) << gate;
-    *next_opening = min_u64(*next_opening, own_first | own_second ? scheduler->gates[gate] : NEVER);
   } while (gates &= gates - 1);
   scheduler->maybe_shut = still_shut;
   return first & second;
 }
 
-static inline void step(struct sm *sm, struct scheduler *scheduler) {
-  uint64_t now = sm->now;
+/* When the first of these gates opens that a warp is awake for. */
+static uint64_t next_opening(const struct scheduler *scheduler, uint64_t gates, uint64_t now) {
+  uint64_t next = NEVER;
+  FOR_EACH_BIT (gate, scheduler->ready ? gates : 0) {
+    uint64_t waiting =
+        (scheduler->wanting[gate][0] | scheduler->wanting[gate][1]) & scheduler->ready;
+    next = min_u64(next, waiting && scheduler->gates[gate] > now ? scheduler->gates[gate] : NEVER);
+  }
+  return next;
+}
+
+static inline void step(struct turn turn, struct scheduler *scheduler, uint64_t *next_step) {
+  struct sm *sm = turn.sm;
+  uint64_t now = turn.now;
+  bool is_observed = turn.has_listeners && sm->is_observed;
   wake_warps(scheduler, now);
-  if (sm->is_observed) observe_gap(sm, scheduler);
+  if (is_observed) observe_gap(sm, scheduler);
   if (scheduler->declined) {
     add_counts(scheduler->passed_over, scheduler->declined,
                (uint32_t)(now - scheduler->declined_at - 1));
     scheduler->declined = 0;
   }
-  sm->next_step[scheduler->view.index] = NEVER;
+  *next_step = NEVER;
 
-  uint64_t next = NEVER;
-  uint64_t eligible = scheduler->ready & ~shut_out(scheduler, now, &next);
+  uint64_t maybe_shut = scheduler->maybe_shut;
+  uint64_t eligible = scheduler->ready & ~shut_out(scheduler, now);
   if (eligible && now < scheduler->issue_free) {
     add_counts(scheduler->held, eligible, 1);
-    if (sm->is_observed) observe_contenders(sm, scheduler, eligible, SIMT_IDLE);
-    next = now + 1;
-  } else if (eligible && consult_policy(sm, scheduler, eligible)) {
-    next = scheduler->ready & eligible ? now + 1 : next;
+    if (is_observed) observe_contenders(sm, scheduler, eligible, SIMT_IDLE);
+  } else if (eligible && !consult_policy(turn, scheduler, eligible)) {
+    eligible = 0;
   }
-  scheduler_wake(sm, scheduler, min_u64(next, next_wake(scheduler, now)));
+  uint64_t next = scheduler->ready & eligible ? now + 1
+                                              : min_u64(next_opening(scheduler, maybe_shut, now),
+                                                        next_wake(scheduler, now));
+  *next_step = min_u64(*next_step, next);
 }
 
-HOT uint64_t schedulers_run(struct sm *sm, uint64_t until) {
+static inline uint64_t run(struct turn turn, uint64_t until) {
   enum { USUAL_SCHEDULERS = 4 }; /* those that an SM lacks have no next step */
+  struct sm *sm = turn.sm;
   uint32_t count = sm->config->sm.schedulers;
   for (;;) {
     uint64_t due = 0, next = NEVER;
     for (uint32_t i = 0; i < USUAL_SCHEDULERS; i++)
-      due |= (uint64_t)(sm->next_step[i] == sm->now) << i;
+      due |= (uint64_t)(sm->next_step[i] == turn.now) << i;
     for (uint32_t i = USUAL_SCHEDULERS; i < count; i++)
-      due |= (uint64_t)(sm->next_step[i] == sm->now) << i;
-    FOR_EACH_BIT (i, due) step(sm, &sm->schedulers[i]);
+      due |= (uint64_t)(sm->next_step[i] == turn.now) << i;
+    FOR_EACH_BIT (i, due) step(turn, &sm->schedulers[i], &sm->next_step[i]);
     for (uint32_t i = 0; i < USUAL_SCHEDULERS; i++) next = min_u64(next, sm->next_step[i]);
     for (uint32_t i = USUAL_SCHEDULERS; i < count; i++) next = min_u64(next, sm->next_step[i]);
     uint64_t other = min_u64(sm->next_alarm, l1_next_release(&sm->l1));
     if (next >= min_u64(other, until) || sm->failure) return min_u64(next, other);
-    sm->now = next;
+    sm->now = turn.now = next;
   }
+}
+
+/* The compiler makes two loops, and the usual one tests for no listeners. */
+HOT uint64_t schedulers_run(struct sm *sm, uint64_t until) {
+  if (sm->is_observed || sm->policy->on_issue || sm->policy->counters[0])
+    return run((struct turn){sm, sm->now, .has_listeners = true}, until);
+  return run((struct turn){sm, sm->now, .has_listeners = false}, until);
 }

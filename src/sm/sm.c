@@ -200,7 +200,7 @@ static void start_blocks(struct sm *sm) {
   if (sm->has_intervals) policies_tick(sm);
 }
 
-void sm_run(struct sm *sm, uint64_t until, bool is_cold) {
+HOT void sm_run(struct sm *sm, uint64_t until, bool is_cold) {
   terminal_collect(sm->l1.terminal);
   uint64_t next_reply = sm->l1.terminal->next_reply;
   uint64_t now = min_u64(sm->next_event, next_reply);

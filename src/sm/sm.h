@@ -24,7 +24,8 @@ struct signal {
 
 struct resident_warp {
   /* What every issue needs comes first, for the host's cache. */
-  _Alignas(64) const uint32_t *words, *words_end;
+  _Alignas(64) const uint32_t *words;
+  const uint32_t *words_end;
   struct program *program;
   uint64_t accounted;         /* its states are charged up to this cycle */
   uint64_t hold_from;         /* instructions from this cycle on wait for `hold`; or NEVER */
@@ -301,16 +302,27 @@ static inline void warp_read_step(struct resident_warp *warp) {
   __builtin_prefetch(warp->words + 16);
 }
 
+static inline void scheduler_want_gates(struct scheduler *scheduler, unsigned slot,
+                                        const struct op *op) {
+  for (unsigned i = 0; i < 2; i++) scheduler->wanting[op->gates[i]][i] |= bit(slot);
+}
+
+/* For a cycle less than WHEEL_CYCLES away. */
+static inline void scheduler_wake_soon(struct scheduler *scheduler, unsigned slot, uint64_t cycle) {
+  scheduler->wheel[cycle % WHEEL_CYCLES] |= bit(slot);
+  scheduler->wheel_used |= bit(cycle % WHEEL_CYCLES);
+}
+
 /* The warp wakes in the cycle up to which it is accounted for, and then wants the op's gates. */
 static inline void scheduler_sleep(struct sm *sm, struct scheduler *scheduler,
                                    const struct resident_warp *warp, const struct op *op) {
   uint64_t cycle = warp->accounted;
-  for (unsigned i = 0; i < 2; i++) scheduler->wanting[op->gates[i]][i] |= bit(warp->slot);
+  unsigned slot = warp->slot;
+  scheduler_want_gates(scheduler, slot, op);
   if (cycle - sm->now < WHEEL_CYCLES) {
-    scheduler->wheel[cycle % WHEEL_CYCLES] |= bit(warp->slot);
-    scheduler->wheel_used |= bit(cycle % WHEEL_CYCLES);
+    scheduler_wake_soon(scheduler, slot, cycle);
   } else {
-    scheduler->far |= bit(warp->slot);
+    scheduler->far |= bit(slot);
     scheduler->far_wake = min_u64(scheduler->far_wake, cycle);
   }
   scheduler_wake(sm, scheduler, cycle);

@@ -2,20 +2,43 @@
  */
 #include "sm/program.h"
 
+static uint64_t waited_in_runs(const struct program *program, const struct op *op) {
+  return op > program->ops ? op[-1].issues.in_runs * (op[-1].stall - 1U) : 0;
+}
+
+static void add_stalls(const struct program *program, const struct op *op, uint64_t *stalls) {
+  const struct issue_tally *issues = &op->issues;
+  for (unsigned stall = 0; stall < STALL_COUNT; stall++) stalls[stall] += op->result.stalls[stall];
+  stalls[STALL_SELECTED] += issues->count;
+  stalls[STALL_NOT_SELECTED] += issues->passed_over;
+  stalls[STALL_DISPATCH] += issues->held;
+  stalls[op->throttle] += issues->awake - issues->passed_over - issues->held;
+  stalls[STALL_WAIT] += waited_in_runs(program, op);
+}
+
+uint64_t program_pipe_cycles(const struct program *program, unsigned pipe) {
+  uint64_t cycles = 0;
+  for (const struct op *op = program->ops; op < program->ops + program->op_count; op++) {
+    uint64_t by_second = op->issues.by_second_gate;
+    if (op->gates[0] == pipe) cycles += (op->issues.count - by_second) * op->interval;
+    if (op->gates[1] == pipe) cycles += by_second * op->interval;
+  }
+  return cycles;
+}
+
 void program_add_counters(const struct program *program, struct counters *total) {
   counters_add(total, &program->counters);
   for (const struct op *op = program->ops; op < program->ops + program->op_count; op++) {
     const struct instruction *instruction = &program->kernel->instructions[op - program->ops];
     if ((unsigned)op->class < ARITHMETIC_CLASSES)
       total->operations[op->class] +=
-          op->lanes * max_u32(instruction->passes, 1) / max_u32(instruction->per_pass, 1);
-    total->thread_instructions += op->lanes;
-    uint64_t executed = op->result.stalls[STALL_SELECTED];
+          op->issues.lanes * max_u32(instruction->passes, 1) / max_u32(instruction->per_pass, 1);
+    total->thread_instructions += op->issues.lanes;
+    uint64_t executed = op->issues.count;
     total->warp_instructions += executed;
     if (op->class == OP_SHUFFLE) total->shuffles += executed;
     if (op->space == SPACE_LOCAL) total->l1.local_requests += executed;
-    for (unsigned stall = 0; stall < STALL_COUNT; stall++)
-      total->stalls[stall] += op->result.stalls[stall];
+    add_stalls(program, op, total->stalls);
   }
 }
 
@@ -42,11 +65,11 @@ void program_add_results(const struct program *program, struct instruction_resul
                          struct blames *blames) {
   for (uint32_t i = 0; i < program->op_count; i++) {
     const struct op *op = &program->ops[i];
-    for (unsigned stall = 0; stall < STALL_COUNT; stall++)
-      totals[i].stalls[stall] += op->result.stalls[stall];
+    add_stalls(program, op, totals[i].stalls);
     totals[i].sectors += op->result.sectors;
     totals[i].wavefronts += op->result.wavefronts;
-    if (op->blame_in_runs) LIST_APPEND(blames->list, (struct blame){i - 1, i, op->blame_in_runs});
+    uint64_t in_runs = waited_in_runs(program, op);
+    if (in_runs) LIST_APPEND(blames->list, (struct blame){i - 1, i, in_runs});
     for (const struct blame *blame = &op->blame; blame->cycles;
          blame = &program->blames.list.items[blame->link - 1]) {
       LIST_APPEND(blames->list, (struct blame){blame->producer, i, blame->cycles});

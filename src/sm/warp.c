@@ -109,11 +109,15 @@ static inline const struct signal *latest_signal(const struct resident_warp *war
   static const struct signal none = {0};
   const struct signal *latest = &none;
   const uint16_t *waits = &warp->program->signals.items[op->first_signal];
+  uint64_t ready = 0;
+  unsigned unknown = 0;
   for (unsigned i = 0; i < op->wait_count; i++) {
     const struct signal *signal = &warp->signals[waits[i]];
-    if (signal->unknown) return NULL;
-    if (signal->ready > latest->ready) latest = signal;
+    unknown |= signal->unknown;
+    latest = signal->ready > ready ? signal : latest;
+    ready = max_u64(ready, signal->ready);
   }
+  if (unknown) return NULL;
   if (op->class == OP_WAIT_COUNT && warp->program->has_copies)
     return latest_copy_group(warp, op, latest);
   return latest;
@@ -202,7 +206,6 @@ static inline void execute(struct sm *sm, struct resident_warp *warp, const stru
                            unsigned gate) {
   uint64_t start = gate < PIPE_COUNT ? enter_pipe(sm, warp->scheduler, op, gate) : sm->now;
   uint64_t ready = gate == GATE_CONTROL_QUEUE ? control_issue(sm, warp, op) : start + op->latency;
-  warp->program->pipe_cycles[gate] += op->interval;
   if (op->empties_l1 && warp->step.mask) l1_empty(&sm->l1);
   warp->copy_groups += op->class == OP_COPY_COMMIT;
   /* A warp's end waits even for a constant load that no counter guards. */
@@ -243,7 +246,7 @@ HOT void warp_issue(struct sm *sm, struct resident_warp *warp, struct op *op, un
     if (!live_resume(sm, warp)) return;
     warp_read_step(warp);
   }
-  op->lanes += count_bits(warp->step.mask);
+  op->issues.lanes += count_bits(warp->step.mask);
   warp->accounted = now + 1;
   if (sm->is_observed) observe_issue(sm, warp, op, gate);
   if (gate == GATE_GLOBAL_QUEUE || gate == GATE_SHARED_QUEUE) {
