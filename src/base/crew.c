@@ -30,9 +30,9 @@ struct crew {
   } members[MAX_CREW];
 };
 
-static void take_task(struct crew *crew, uint32_t index) {
+static void take_task(struct crew *crew, uint32_t index, uint32_t member) {
   if (!crew->is_open[index] || !atomic_exchange(&crew->is_open[index], false)) return;
-  crew->task(crew->context, index);
+  crew->task(crew->context, index, member);
   crew->unfinished--;
 }
 
@@ -41,8 +41,8 @@ static void take_task(struct crew *crew, uint32_t index) {
 static void take_tasks(struct crew *crew, uint32_t member) {
   uint32_t count = crew->count;
   for (uint32_t round = count / crew->size + 1; round-- > 0;)
-    if (round * crew->size + member < count) take_task(crew, round * crew->size + member);
-  for (uint32_t index = 0; index < count; index++) take_task(crew, index);
+    if (round * crew->size + member < count) take_task(crew, round * crew->size + member, member);
+  for (uint32_t index = 0; index < count; index++) take_task(crew, index, member);
 }
 
 static void await_job(struct crew *crew, unsigned last) {

@@ -8,10 +8,11 @@
 
 #include <stdint.h>
 
-enum { MAX_CREW = 64, MAX_TASKS = 128 };
+enum { MAX_CREW = 64, MAX_TASKS = 256 };
 
 struct crew;
-typedef void crew_task(void *context, uint32_t index);
+/* `member` is the thread that runs the task, from 0 for the caller. */
+typedef void crew_task(void *context, uint32_t index, uint32_t member);
 
 /* `size` counts the caller. The threads start with the first job. */
 struct crew *crew_create(uint32_t size);

@@ -40,11 +40,6 @@ struct dispatcher {
   void **sm_states;
 };
 
-struct busy_sm {
-  struct sm *sm;
-  uint32_t shard;
-};
-
 struct queued_command {
   struct command command;
   uint64_t number;
@@ -81,14 +76,14 @@ struct chip {
   struct result *result;
   struct simt_error *error;
   struct crew *crew;
-  uint32_t threads, shards;
+  uint32_t threads;
   uint64_t now;
   bool is_stopped; /* by options.stop_when_seen */
 
-  struct sm *sms;                        /* each is set up when it gets its first block */
-  struct site_state *common[MAX_SHARDS]; /* see struct site */
+  struct sm *sms;                      /* each is set up when it gets its first block */
+  struct site_state *common[MAX_CREW]; /* by thread: see struct site */
   LIST(uint32_t) used_sms;
-  LIST(struct busy_sm) busy_sms; /* in this window */
+  LIST(struct sm *) busy_sms; /* in this window */
   LIST(const struct site_state *) publishers;
   struct crossbar crossbar;
   struct dispatcher dispatcher;
@@ -111,13 +106,10 @@ struct chip {
   for (struct observer *observer = (chip)->observers; observer; observer = observer->next)         \
     if (observer->event) observer->event(observer->context, __VA_ARGS__)
 
-static inline uint32_t shard_of(const struct chip *chip, uint32_t sm) { return sm % chip->shards; }
-
 /* gpu.c */
 
-/* Each is otherwise made as its first block is placed, on the one thread that places them all. */
+/* Sets an SM up, unless that has been done. */
 void chip_prepare_sm(struct chip *chip, uint32_t index);
-void chip_prepare_launch(struct chip *chip, struct launch *launch);
 
 /* window.c: the passing of time */
 

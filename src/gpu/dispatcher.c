@@ -175,7 +175,7 @@ static bool place(struct chip *chip, size_t offer, uint32_t sm) {
   chip_prepare_sm(chip, sm);
   if (chip->sms[sm].kernel_index == 0 && chip->sms[sm].arrivals.count == 0)
     LIST_APPEND(chip->used_sms, sm);
-  struct arrival arrival = launch_take_block(launch, sm, shard_of(chip, sm));
+  struct arrival arrival = launch_take_block(launch, sm);
   arrival.cycle = port_book(&dispatcher->port, dispatcher->now, ticks(config->gpu.block_interval));
   arrival.seat = seat;
   NOTIFY(chip, on_block_start, launch->index, arrival.block->index, sm, arrival.cycle);

@@ -3,7 +3,7 @@
 
 #include <omp.h>
 
-enum { DEFAULT_THREADS_LIMIT = 16, SHARDS_PER_THREAD = 2 };
+enum { DEFAULT_THREADS_LIMIT = 16 };
 
 uint32_t gpu_threads(const struct config *config, uint32_t wanted) {
   uint32_t threads =
@@ -38,16 +38,14 @@ struct chip *gpu_create(const struct config *config, const struct run_options *o
   uint32_t threads = gpu_threads(config, options->threads);
   struct chip *chip = allocate(1, sizeof *chip);
   *result = (struct result){0};
-  *chip =
-      (struct chip){.config = config,
-                    .options = *options,
-                    .observers = options->observers,
-                    .result = result,
-                    .error = error,
-                    .threads = threads,
-                    .clock.slowed_config = config_under_tensor_load(config),
-                    .crew = crew_create(threads),
-                    .shards = threads > 1 ? min_u32(threads * SHARDS_PER_THREAD, MAX_SHARDS) : 1};
+  *chip = (struct chip){.config = config,
+                        .options = *options,
+                        .observers = options->observers,
+                        .result = result,
+                        .error = error,
+                        .threads = threads,
+                        .clock.slowed_config = config_under_tensor_load(config),
+                        .crew = crew_create(threads)};
   power_on(chip);
   return chip;
 }
@@ -55,8 +53,8 @@ struct chip *gpu_create(const struct config *config, const struct run_options *o
 void gpu_destroy(struct chip *chip) {
   power_off(chip);
   streams_free(chip);
-  for (uint32_t shard = 0; shard < chip->shards; shard++)
-    if (chip->common[shard]) chip->common[shard]->destroy(chip->common[shard]);
+  for (uint32_t thread = 0; thread < chip->threads; thread++)
+    if (chip->common[thread]) chip->common[thread]->destroy(chip->common[thread]);
   crew_destroy(chip->crew);
   free(chip->used_sms.items);
   free(chip->busy_sms.items);
@@ -70,25 +68,7 @@ void chip_prepare_sm(struct chip *chip, uint32_t index) {
   sm_init(sm, chip->config, index, &chip->crossbar.terminals[index],
           chip->dispatcher.sm_states[index]);
   sm->observers = chip->observers;
-  sm->site.common = &chip->common[shard_of(chip, index)];
-}
-
-struct preparation {
-  struct chip *chip;
-  struct launch *launch;
-};
-
-static void prepare_shard(void *context, uint32_t shard) {
-  const struct preparation *preparation = context;
-  struct chip *chip = preparation->chip;
-  launch_program(preparation->launch, shard);
-  for (uint32_t sm = shard; sm < chip->config->gpu.sms; sm += chip->shards)
-    chip_prepare_sm(chip, sm);
-}
-
-void chip_prepare_launch(struct chip *chip, struct launch *launch) {
-  if (chip->threads > 1 && dimensions_product(launch->kernel->grid) >= chip->shards)
-    crew_run(chip->crew, chip->shards, prepare_shard, &(struct preparation){chip, launch});
+  sm->site.common = &chip->common[0];
 }
 
 /* A fault resets the whole GPU, and a program goes on with the error. */

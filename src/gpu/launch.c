@@ -68,7 +68,7 @@ static void drop_blocks(struct launch *launch) {
 
 void launch_destroy(struct launch *launch) {
   drop_blocks(launch);
-  for (uint32_t shard = 0; shard < MAX_SHARDS; shard++) program_destroy(launch->programs[shard]);
+  for (uint32_t thread = 0; thread < MAX_CREW; thread++) program_destroy(launch->programs[thread]);
   free(launch->made.items);
   free(launch->presence);
   free(launch);
@@ -97,15 +97,18 @@ bool launch_make_blocks(struct launch *launch, size_t count, struct simt_error *
   return true;
 }
 
-struct program *launch_program(struct launch *launch, uint32_t shard) {
-  struct program **program = &launch->programs[shard];
-  if (!*program) *program = program_create(launch->config, launch->kernel, launch->index);
-  (*program)->first_code_line = launch->first_code_line;
+struct program *launch_program(struct launch *launch, uint32_t thread) {
+  struct program **program = &launch->programs[thread];
+  if (!*program) {
+    *program = program_create(launch->config, launch->kernel, launch->index);
+    (*program)->first_code_line = launch->first_code_line;
+    (*program)->copies = launch->programs;
+  }
   program_update(*program);
   return *program;
 }
 
-struct arrival launch_take_block(struct launch *launch, uint32_t sm, uint32_t shard) {
+struct arrival launch_take_block(struct launch *launch, uint32_t sm) {
   struct presence *presence = &launch->presence[sm];
   if (!presence->was_used)
     *presence = (struct presence){
@@ -115,7 +118,7 @@ struct arrival launch_take_block(struct launch *launch, uint32_t sm, uint32_t sh
   launch->blocks_placed++;
   launch->blocks_placed_lately++;
   return (struct arrival){.block = launch->made.items[launch->made_head++],
-                          .program = launch_program(launch, shard),
+                          .program = launch_program(launch, 0),
                           .presence = presence};
 }
 
@@ -124,25 +127,27 @@ void launch_abandon(struct launch *launch, uint64_t cycle) {
   launch->is_all_made = true;
   launch->blocks_ended = launch->blocks_placed;
   launch->end = max_u64(launch->end, cycle);
-  for (uint32_t shard = 0; shard < MAX_SHARDS; shard++)
-    if (launch->programs[shard]) launch->programs[shard]->requests_in_flight = 0;
+  for (uint32_t thread = 0; thread < MAX_CREW; thread++)
+    if (launch->programs[thread]) launch->programs[thread]->requests_in_flight = 0;
 }
 
 uint64_t launch_end(const struct launch *launch) {
   if (launch_has_blocks(launch) || launch->blocks_ended < launch->blocks_placed) return NEVER;
-  uint64_t end = launch->end;
-  for (uint32_t shard = 0; shard < MAX_SHARDS; shard++) {
-    const struct program *program = launch->programs[shard];
-    if (program) end = max_u64(end, program->requests_in_flight ? NEVER : program->last_reply);
+  uint64_t end = launch->end, in_flight = 0;
+  for (uint32_t thread = 0; thread < MAX_CREW; thread++) {
+    const struct program *program = launch->programs[thread];
+    if (!program) continue;
+    end = max_u64(end, program->last_reply);
+    in_flight += program->requests_in_flight;
   }
-  return end;
+  return in_flight ? NEVER : end;
 }
 
 void launch_add_counters(const struct launch *launch, struct counters *total) {
   uint64_t *of_blocks = total->policy + first_counter(&launch->config->chosen[DECISION_BLOCKS]);
   for (size_t i = 0; i < SIMT_MAX_POLICY_COUNTERS; i++) of_blocks[i] += launch->policy_counters[i];
-  for (uint32_t shard = 0; shard < MAX_SHARDS; shard++)
-    if (launch->programs[shard]) program_add_counters(launch->programs[shard], total);
+  for (uint32_t thread = 0; thread < MAX_CREW; thread++)
+    if (launch->programs[thread]) program_add_counters(launch->programs[thread], total);
 }
 
 struct kernel_result launch_result(const struct launch *launch, const struct crossbar *crossbar) {
@@ -164,9 +169,9 @@ struct kernel_result launch_result(const struct launch *launch, const struct cro
   for (uint32_t i = 0; i < kernel->instruction_count; i++)
     result.instructions[i].producer = NO_INSTRUCTION;
   struct blames blames = {0};
-  for (uint32_t shard = 0; shard < MAX_SHARDS; shard++)
-    if (launch->programs[shard])
-      program_add_results(launch->programs[shard], result.instructions, &blames);
+  for (uint32_t thread = 0; thread < MAX_CREW; thread++)
+    if (launch->programs[thread])
+      program_add_results(launch->programs[thread], result.instructions, &blames);
   blames_settle(&blames, result.instructions);
   launch_add_counters(launch, &result.counters);
   counters_add_memory(&result.counters, &crossbar->l2);

@@ -2,11 +2,9 @@
 #ifndef GPU_LAUNCH_H
 #define GPU_LAUNCH_H
 
+#include "base/crew.h"
 #include "gpu/result.h"
 #include "sm/sm.h"
-
-/* SMs are dealt to this many shards at most. One host thread at a time runs a shard. */
-enum { MAX_SHARDS = 64 };
 
 struct launch {
   const struct config *config;
@@ -31,8 +29,8 @@ struct launch {
   bool is_offered;                                    /* to the block policy */
   uint64_t policy_counters[SIMT_MAX_POLICY_COUNTERS]; /* of that policy */
 
-  struct program *programs[MAX_SHARDS];
-  struct presence *presence; /* by SM */
+  struct program *programs[MAX_CREW]; /* a copy for each host thread that has run its blocks */
+  struct presence *presence;          /* by SM */
 };
 
 /* Fails with SIMT_REFUSED if the GPU cannot run the kernel. */
@@ -52,11 +50,11 @@ void launch_begin(struct launch *launch, uint64_t start);
 /* Has the source make blocks until `count` are waiting, or there are no more. */
 bool launch_make_blocks(struct launch *launch, size_t count, struct simt_error *error);
 
-/* The shard's own copy, decoded as far as the kernel is known. */
-struct program *launch_program(struct launch *launch, uint32_t shard);
+/* The thread's own copy, decoded as far as the kernel is known. */
+struct program *launch_program(struct launch *launch, uint32_t thread);
 
 /* The next block, ready to send. One must be waiting. */
-struct arrival launch_take_block(struct launch *launch, uint32_t sm, uint32_t shard);
+struct arrival launch_take_block(struct launch *launch, uint32_t sm);
 
 static inline bool launch_has_blocks(const struct launch *launch) {
   return !launch->is_all_made || launch->made_head < launch->made.count;

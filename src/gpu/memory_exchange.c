@@ -1,9 +1,10 @@
 /* What the SMs did to memory in a window reaches L2, and the other SMs: see trace/live.h. */
 #include "gpu/chip.h"
 
-enum { SM_BITS = 12 };
+enum { SM_BITS = 12, USUAL_EFFECT_BYTES = 640 };
 
-static void run_share(void *context, uint32_t share) {
+static void run_share(void *context, uint32_t share, uint32_t member) {
+  (void)member;
   struct chip *chip = context;
   exchange_serve(&chip->crossbar, share);
   for (size_t i = 0; i < chip->publishers.count; i++) {
@@ -30,7 +31,7 @@ bool memory_exchange(struct chip *chip, uint64_t until, bool ends_window) {
   if (crossbar->shares > 1 && senders + chip->publishers.count >= 2 * SMS_PER_THREAD)
     crew_run(chip->crew, crossbar->shares, run_share, chip);
   else
-    for (uint32_t share = 0; share < crossbar->shares; share++) run_share(chip, share);
+    for (uint32_t share = 0; share < crossbar->shares; share++) run_share(chip, share, 0);
   exchange_end(crossbar);
 
   struct l2_hooks *hooks = crossbar->l2.hooks;
@@ -44,7 +45,7 @@ static void offer_effect(struct heap *due, const struct sm *sm, uint64_t until) 
   if (sm->effects_applied == sm->effects.count) return;
   const struct timed_effect *next = &sm->effects.items[sm->effects_applied];
   if (next->cycle >= until) return;
-  __builtin_prefetch(next->effect);
+  prefetch_bytes(next->effect, USUAL_EFFECT_BYTES); /* from the core that made it */
   heap_push(due, next->cycle << SM_BITS | sm->index);
 }
 

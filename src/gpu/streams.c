@@ -55,7 +55,6 @@ static bool begin(struct chip *chip, struct queued_command *queued) {
   if (!launch_make_blocks(launch, 1, chip->error)) return false;
   launch->first_code_line = first_code_line(chip, launch->kernel);
   clock_begin_launch(chip, launch);
-  chip_prepare_launch(chip, launch);
   NOTIFY(chip, on_kernel_start, launch->index, launch->kernel, launch->first_active);
   return true;
 }

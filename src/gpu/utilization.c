@@ -1,11 +1,11 @@
 /* How near a kernel came to each peak. */
 #include "gpu/launch.h"
 
-/* Sums whole numbers, so that the figures do not depend on how the SMs were dealt to shards. */
+/* Sums whole numbers, so that the figures do not depend on how the SMs were dealt to threads. */
 #define SUM(total, launch, expression)                                                             \
   uint64_t total = 0;                                                                              \
-  for (uint32_t shard = 0; shard < MAX_SHARDS; shard++) {                                          \
-    const struct program *program = (launch)->programs[shard];                                     \
+  for (uint32_t thread = 0; thread < MAX_CREW; thread++) {                                         \
+    const struct program *program = (launch)->programs[thread];                                    \
     if (program) total += (expression);                                                            \
   }
 

@@ -62,6 +62,7 @@ static bool watches_all_sms(const struct observer *observer) {
 struct sm_job {
   struct chip *chip;
   uint64_t until;
+  uint32_t sm_tasks;
   bool has_failed;
 };
 
@@ -76,34 +77,59 @@ static bool make_blocks_ahead(struct chip *chip) {
                             chip->error);
 }
 
-/* A task for each shard, and one more for the source. */
-static void run_task(void *context, uint32_t task) {
+static bool is_busy(const struct sm *sm, uint64_t until) {
+  return sm->config && (sm_next_event(sm) < until || sm->l1.terminal->has_replies);
+}
+
+static void run_sm(struct chip *chip, struct sm *sm, uint64_t until, uint32_t thread) {
+  if (sm->thread != thread) sm_move_to_thread(sm, thread, &chip->common[thread]);
+  sm_run(sm, until, chip->busy_sms.count > WARM_SMS);
+}
+
+/* A task for each SM, or for several on a large chip, and one more for the source. */
+static void run_task(void *context, uint32_t task, uint32_t thread) {
   struct sm_job *job = context;
   struct chip *chip = job->chip;
-  if (task == chip->shards) job->has_failed = !make_blocks_ahead(chip);
-  for (size_t i = 0; i < chip->busy_sms.count; i++)
-    if (chip->busy_sms.items[i].shard == task)
-      sm_run(chip->busy_sms.items[i].sm, job->until, chip->busy_sms.count > WARM_SMS);
+  if (task == job->sm_tasks) {
+    job->has_failed = !make_blocks_ahead(chip);
+    return;
+  }
+  for (uint32_t sm = task; sm < chip->config->gpu.sms; sm += job->sm_tasks)
+    if (is_busy(&chip->sms[sm], job->until)) run_sm(chip, &chip->sms[sm], job->until, thread);
+}
+
+static void decode_copy(void *launch, uint32_t thread, uint32_t member) {
+  (void)member;
+  launch_program(launch, thread);
+}
+
+static bool run_sms_on_threads(struct chip *chip, uint64_t until) {
+  for (size_t i = 0; i < chip->launches.count; i++) {
+    struct launch *launch = chip->launches.items[i];
+    const struct program *first = launch->programs[0], *last = launch->programs[chip->threads - 1];
+    if (first && (!last || last->op_count < first->op_count))
+      crew_run(chip->crew, chip->threads, decode_copy, launch);
+  }
+  struct sm_job job = {chip, until, min_u32(chip->config->gpu.sms, MAX_TASKS - 1), false};
+  crew_run(chip->crew, job.sm_tasks + 1, run_task, &job);
+  return !job.has_failed;
 }
 
 static bool run_sms(struct chip *chip, uint64_t until) {
   chip->busy_sms.count = 0;
   for (size_t i = 0; i < chip->used_sms.count; i++) {
     struct sm *sm = &chip->sms[chip->used_sms.items[i]];
-    if (sm_next_event(sm) < until || sm->l1.terminal->has_replies)
-      LIST_APPEND(chip->busy_sms, (struct busy_sm){sm, shard_of(chip, sm->index)});
+    if (is_busy(sm, until)) LIST_APPEND(chip->busy_sms, sm);
   }
   if (chip->threads > 1 && chip->busy_sms.count >= 2 * SMS_PER_THREAD &&
       !watches_all_sms(chip->observers)) {
-    struct sm_job job = {chip, until, false};
-    crew_run(chip->crew, chip->shards + 1, run_task, &job);
-    if (job.has_failed) return false;
+    if (!run_sms_on_threads(chip, until)) return false;
   } else {
     for (size_t i = 0; i < chip->busy_sms.count; i++)
-      sm_run(chip->busy_sms.items[i].sm, until, chip->busy_sms.count > WARM_SMS);
+      run_sm(chip, chip->busy_sms.items[i], until, 0);
   }
   for (size_t i = 0; i < chip->busy_sms.count; i++) {
-    struct sm *sm = chip->busy_sms.items[i].sm;
+    struct sm *sm = chip->busy_sms.items[i];
     if (sm->failure) {
       *chip->error = *sm->failure;
       return false;

@@ -26,6 +26,16 @@ static void destroy_pool(struct site_state *state) {
   free(pool);
 }
 
+static struct warp_pool *pool_of(const struct sm_memory *memory) {
+  struct site_state **common = memory->site->common;
+  if (!*common) {
+    struct warp_pool *pool = allocate_aligned(1, sizeof *pool);
+    pool->state.destroy = destroy_pool;
+    *common = &pool->state;
+  }
+  return (struct warp_pool *)*common;
+}
+
 static void free_batches(struct machine *machine) {
   for (uint32_t i = 0; i < machine->batches_capacity; i++) {
     free(machine->batches[i].given.steps.words.items);
@@ -49,17 +59,10 @@ static void destroy(struct site_state *state) {
 }
 
 struct sm_memory *sm_memory_of(struct site *site, bool is_timed) {
-  if (!*site->common) {
-    struct warp_pool *pool = allocate(1, sizeof *pool);
-    pool->state.destroy = destroy_pool;
-    *site->common = &pool->state;
-  }
   if (!site->state) {
     struct sm_memory *memory = allocate_aligned(1, sizeof *memory);
-    *memory = (struct sm_memory){{publish, forget_stores, destroy},
-                                 .site = site,
-                                 .is_timed = is_timed,
-                                 .pool = (struct warp_pool *)*site->common};
+    *memory =
+        (struct sm_memory){{publish, forget_stores, destroy}, .site = site, .is_timed = is_timed};
     site->state = &memory->state;
   }
   return (struct sm_memory *)site->state;
@@ -131,7 +134,7 @@ static struct warp *unused_warp(struct warp_pool *pool, size_t rows) {
 struct warp *warp_take(struct machine *machine, uint32_t index) {
   const struct execution *execution = machine->execution;
   const struct kernel_code *program = execution->program;
-  struct warp *warp = unused_warp(machine->memory->pool, program->row_count);
+  struct warp *warp = unused_warp(pool_of(machine->memory), program->row_count);
   memset(warp, 0, offsetof(struct warp, local));
   memset(&warp->rows[FIRST_REGISTER_ROW], 0,
          (program->row_count - FIRST_REGISTER_ROW) * sizeof(union row));
@@ -152,6 +155,7 @@ struct warp *warp_take(struct machine *machine, uint32_t index) {
 
 void warp_release(struct warp *warp) {
   warp->machine->warps[warp->index] = NULL;
-  warp->next_unused = warp->memory->pool->unused;
-  warp->memory->pool->unused = warp;
+  struct warp_pool *pool = pool_of(warp->memory);
+  warp->next_unused = pool->unused;
+  pool->unused = warp;
 }

@@ -13,7 +13,6 @@ struct sm_memory {
   bool is_timed;
   struct store_log log;
   struct deferrals deferrals;
-  struct warp_pool *pool;
   struct machine *unused_machines;
 
   union row scratch[3];   /* modified operands */

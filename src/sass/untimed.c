@@ -59,7 +59,7 @@ void untimed_destroy(struct untimed_run *run) {
     if (run->residents[i].machine) machine_end(run->residents[i].machine);
   for (size_t i = run->finished_head; i < run->finished.count; i++) free(run->finished.items[i]);
   run->site.state->destroy(run->site.state);
-  run->common->destroy(run->common);
+  if (run->common) run->common->destroy(run->common);
   free(run->finished.items);
   free(run->residents);
   free(run);

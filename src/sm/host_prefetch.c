@@ -3,12 +3,7 @@
  * speed: nothing here changes the model's state. */
 #include "sm/sm.h"
 
-enum { HOST_LINE = 64, MOST_REPLIES = 256, WARP_BYTES = offsetof(struct resident_warp, start) };
-
-static void prefetch_bytes(const void *start, size_t bytes) {
-  for (size_t offset = 0; offset < bytes; offset += HOST_LINE)
-    __builtin_prefetch((const char *)start + offset);
-}
+enum { MOST_REPLIES = 256, WARP_BYTES = offsetof(struct resident_warp, start) };
 
 /* The replies that are due are the top of the heap. */
 static unsigned find_due_replies(const struct terminal *terminal, uint64_t until, uint16_t *ids) {

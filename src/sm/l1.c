@@ -233,7 +233,7 @@ static bool merge_store(struct sm *sm, const struct resident_warp *warp,
     const struct miss *miss = &l1->misses.all.items[held->id];
     uint64_t age = cycle + sm->config->l1.write_hold - held->cycle;
     bool may_join = &sm->warps[miss->warp] == warp || age < sm->config->l1.write_sharing;
-    if (!may_join || miss->program != warp->program) continue;
+    if (!may_join || own_copy(sm, miss->program) != warp->program) continue;
     held->words |= line->words;
     held->sectors |= line->sectors;
     return true;
@@ -312,7 +312,7 @@ HOT void l1_receive(struct sm *sm) {
   struct l1 *l1 = &sm->l1;
   const struct request *reply = terminal_receive(l1->terminal);
   struct miss *miss = &l1->misses.all.items[reply->id];
-  struct program *program = miss->program;
+  struct program *program = own_copy(sm, miss->program);
   uint64_t ready = reply->cycle + sm->config->l1.latency;
   count_reply(program, reply);
   if (reply->kind == REQUEST_READ && !miss->is_bulk)

@@ -7,7 +7,7 @@
 
 struct program *program_create(const struct config *config, const struct kernel *kernel,
                                uint32_t kernel_index) {
-  struct program *program = allocate(1, sizeof *program);
+  struct program *program = allocate_aligned(1, sizeof *program);
   program->config = config;
   program->kernel = kernel;
   program->kernel_index = kernel_index;

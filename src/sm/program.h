@@ -86,6 +86,7 @@ struct op {
 struct program {
   const struct config *config;
   const struct kernel *kernel;
+  struct program *const *copies; /* of the launch, this one among them, by host thread */
   uint32_t kernel_index;
   uint64_t first_code_line; /* where its code lies in the GPU's memory */
   bool uses_control_bits;
@@ -102,10 +103,11 @@ struct program {
 
   struct remembered_shape *shapes;
 
-  struct counters counters; /* but for those that the ops' results add up to */
+  _Alignas(64) struct counters counters; /* but for those that the ops' results add up to */
   struct traffic traffic;
   struct blames blames;
-  uint64_t requests_in_flight, last_reply;
+  uint64_t requests_in_flight; /* a reply may come to another copy: only their sum counts */
+  uint64_t last_reply;
 };
 
 struct program *program_create(const struct config *config, const struct kernel *kernel,

@@ -71,6 +71,18 @@ void sm_send_block(struct sm *sm, struct arrival arrival) {
   sm->next_event = min_u64(sm->next_event, arrival.cycle);
 }
 
+void sm_move_to_thread(struct sm *sm, uint32_t thread, struct site_state **common) {
+  sm->thread = thread;
+  sm->site.common = common;
+  for (struct seat *seat = sm->seats; seat < sm->seats + sm->config->sm.max_blocks; seat++) {
+    if (!seat->arrival.block) continue;
+    seat->arrival.program = own_copy(sm, seat->arrival.program);
+    for (uint32_t i = 0; i < sm->config->sm.schedulers; i++)
+      FOR_EACH_BIT (slot, seat->warps[i])
+        sm->schedulers[i].warps[slot].program = seat->arrival.program;
+  }
+}
+
 static void free_warp_slots(struct sm *sm) {
   size_t kept = 0;
   for (size_t i = 0; i < sm->leaving.count; i++) {
@@ -163,6 +175,7 @@ static void start_block(struct sm *sm, const struct arrival *arrival) {
                         .arrival = *arrival,
                         .unfinished = warps,
                         .end = sm->now + 1};
+  seat->arrival.program = own_copy(sm, arrival->program);
   for (uint32_t i = 0; i < warps; i++) start_warp(sm, seat, i);
   if (sm->config->sm.rotates_first_warp && warps % sm->config->sm.schedulers == 0)
     sm->next_scheduler = (sm->next_scheduler + 1) % sm->config->sm.schedulers;

@@ -144,6 +144,7 @@ struct sm {
   struct resident_warp *warps;
   bool is_observed;
   uint32_t index, warp_count;
+  uint32_t thread; /* of the host, which ran it last */
   struct lsu lsu;
   struct l1 l1;
   struct fetch_unit fetch;
@@ -175,11 +176,17 @@ void sm_init(struct sm *sm, const struct config *config, uint32_t index, struct 
              void *block_policy_state);
 void sm_free(struct sm *sm);
 void sm_send_block(struct sm *sm, struct arrival arrival);
+/* Any thread may run an SM, with its own copy of each program and its own site.common. */
+void sm_move_to_thread(struct sm *sm, uint32_t thread, struct site_state **common);
 /* `is_cold` tells that the host has run many other SMs since this one. */
 void sm_run(struct sm *sm, uint64_t until, bool is_cold);
 void sm_warp_finished(struct sm *sm, struct resident_warp *warp);
 /* Stops the SM, and returns the error for the caller to fill in. */
 struct simt_error *sm_failure(struct sm *sm);
+
+static inline struct program *own_copy(const struct sm *sm, const struct program *program) {
+  return program->copies[sm->thread];
+}
 
 /* live.c: blocks that are executed in step */
 void live_init(struct sm *sm);

@@ -75,8 +75,9 @@ static void finish(struct sm *sm, uint32_t index) {
   if (job->warp) {
     release_group(sm, job, ready + sm->config->tma.commit_latency);
   } else {
-    job->program->requests_in_flight--;
-    job->program->last_reply = max_u64(job->program->last_reply, ready + 1);
+    struct program *program = own_copy(sm, job->program);
+    program->requests_in_flight--;
+    program->last_reply = max_u64(program->last_reply, ready + 1);
     if (job->copy) live_schedule(sm, ready, &job->copy->done);
   }
   job->copy = NULL;
@@ -110,11 +111,12 @@ static void send_piece(struct sm *sm, uint32_t index, enum bulk_kind kind, uint3
                             .words = requests[kind] == REQUEST_READ ? 0 : words,
                             .sectors = sectors_touched(words),
                             .may_merge = kind == BULK_LOAD};
-  *(request.kind == REQUEST_READ ? &job->program->counters.tma.load_bytes
-                                 : &job->program->counters.tma.store_bytes) += bytes;
+  struct program *program = own_copy(sm, job->program);
+  *(request.kind == REQUEST_READ ? &program->counters.tma.load_bytes
+                                 : &program->counters.tma.store_bytes) += bytes;
   job->replies_left += kind == BULK_LOAD;
   tma->requests++;
-  l1_send_bulk(sm, job->program, request, kind == BULK_LOAD ? index + 1 : 0);
+  l1_send_bulk(sm, program, request, kind == BULK_LOAD ? index + 1 : 0);
   tma->cycle = port_free_cycle(&sm->l1.terminal->out);
 }
 

@@ -65,7 +65,7 @@ struct site {
   uint64_t now;
   uint32_t round_trip;        /* an effect has been applied this many cycles after its own */
   struct site_state *state;   /* NULL until a source sets it */
-  struct site_state **common; /* the same, for all the SMs that one host thread runs in a row */
+  struct site_state **common; /* the same, of the host thread that is running the SM */
   bool has_stores;            /* to publish */
   bool has_published;
 

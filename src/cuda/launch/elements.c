@@ -103,7 +103,8 @@ struct shared_work {
   uint64_t count, each;
 };
 
-static void do_share(void *context, uint32_t share) {
+static void do_share(void *context, uint32_t share, uint32_t member) {
+  (void)member;
   const struct shared_work *shared = context;
   shared->work(shared->context, share * shared->each,
                min_u64((share + 1) * shared->each, shared->count));
