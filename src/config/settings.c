@@ -262,6 +262,8 @@ const struct setting settings[] = {
     {BYTES(l2.interleave, 128, 1 << 20), "256", "Consecutive addresses that share a slice"},
     {COUNT(l2.group, 1, 64), "1", "Slices of one half that share a span of consecutive addresses"},
     {COUNT(l2.rounds, 1, 64), "1", "Pieces of such a span that each of them holds"},
+    {CYCLES(l2.link_queue, 0), "0",
+     "The most that waiting for the link adds to waiting for DRAM; 0 for no limit"},
     {COUNT(l2.copy_age, 0, MAX_WAYS - 1), "0",
      "Under LRU, how many of a set's lines count as newer than a copy just read from the other "
      "half"},

@@ -99,10 +99,10 @@ static uint64_t book_data(const struct l2 *l2, struct slice *slice, struct reque
   return port_book(&slice->data, request->cycle, cost);
 }
 
-/* `from` is the slice that sends the data. A write has its address to send too. */
+/* `from` is the slice that sends the data. A header takes as long as a sector. */
 static uint64_t book_link(const struct l2 *l2, struct slice *from, struct request *request,
-                          uint8_t sectors) {
-  uint64_t cost = (count_bits(sectors) + (request->kind == REQUEST_WRITE)) * l2->link_ticks;
+                          uint8_t sectors, unsigned headers) {
+  uint64_t cost = (count_bits(sectors) + headers) * l2->link_ticks;
   request->link_sectors += (uint8_t)count_bits(sectors);
   return port_book(&from->link, request->cycle, cost);
 }
@@ -132,9 +132,12 @@ static uint64_t read_sectors(const struct l2 *l2, struct slice *slice, struct re
     if (slice == home) {
       filled = access_dram(l2, slice, request, request->line, missing, false);
     } else {
-      uint64_t link_wait = book_link(l2, home, request, missing) - request->cycle;
-      uint64_t turn = book_home(l2, home, request);
-      filled = max_u64(turn, read_sectors(l2, home, request, missing) + link_wait) +
+      uint64_t link_turn = book_link(l2, home, request, missing, 0);
+      uint64_t turn = max_u64(link_turn, book_home(l2, home, request));
+      /* Data from DRAM finds only so much of the link's backlog still ahead of it. */
+      uint64_t queued = link_turn - request->cycle;
+      if (config->l2.link_queue) queued = min_u64(queued, config->l2.link_queue);
+      filled = max_u64(turn, read_sectors(l2, home, request, missing) + queued) +
                config->l2.link_latency;
     }
     line->valid |= missing;
@@ -209,8 +212,10 @@ static uint64_t modify(const struct l2 *l2, struct slice *near, struct request *
   /* What passes through the near slice takes a line there, though an atomic leaves no data in it.
    */
   struct cache_line *copy = claim_line(l2, near, request);
+  /* A store sends its address, and tells the home of a copy that is new. */
+  unsigned headers = updates_copy ? 1 + !copy->valid : 0;
   if (updates_copy) copy->valid |= sectors_covered(request->words);
-  done = max_u64(done, book_link(l2, near, request, request->sectors));
+  done = max_u64(done, book_link(l2, near, request, request->sectors, headers));
   /* The near slice itself acknowledges what needs no answer. */
   return request->kind == REQUEST_ATOMIC ? done + l2->config->l2.link_latency : done;
 }
