@@ -80,7 +80,7 @@ l1:
   size: 256 KiB    # whitepaper
   reserved: 8 KiB  # chase-line-*
   latency: 33      # chase-line-4k
-  write_sharing: 30  # fitted to store-frontier, and the sectors that bfs-step writes to L2
+  write_sharing: 44  # fitted to store-frontier and bfs-step
   max_reads: 640   # estimate: one SM keeps about 560 single sectors in flight
 
 crossbar:
