@@ -8,7 +8,7 @@
 #include "sass/operation.h"
 #include "sass/sm_memory.h"
 
-enum { BLOCK_BARRIERS = 16, MAX_BLOCK_WARPS = 32 };
+enum { MAX_BLOCK_WARPS = 32 };
 #define SIGN_BIT 0x80000000U
 
 enum path_state { PATH_READY, PATH_YIELDED, PATH_AT_BSYNC, PATH_AT_WARPSYNC };

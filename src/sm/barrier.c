@@ -46,7 +46,7 @@ void barrier_arrive(struct sm *sm, struct resident_warp *warp, const struct op *
                     uint64_t release) {
   const struct step *step = &warp->step;
   bool is_named = step->form == FORM_STRIDED;
-  uint8_t number = is_named ? step->base % NAMED_BARRIERS : 0;
+  uint8_t number = is_named ? step->base % BLOCK_BARRIERS : 0;
   struct seat *seat = warp->seat;
   struct barrier *barrier = &seat->barriers[number];
   barrier->arrived++;

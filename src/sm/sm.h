@@ -12,7 +12,7 @@
 #include "sm/observer.h"
 #include "sm/tma.h"
 
-enum { NAMED_BARRIERS = 16, WHEEL_CYCLES = 64 };
+enum { WHEEL_CYCLES = 64 };
 
 /* Something that a warp may have to wait for: see program.h. */
 struct signal {
@@ -112,7 +112,7 @@ struct seat {
   struct barrier {
     uint32_t arrived, expected;
     uint64_t release;
-  } barriers[NAMED_BARRIERS];
+  } barriers[BLOCK_BARRIERS];
 };
 
 struct timed_effect {

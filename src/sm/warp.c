@@ -2,8 +2,6 @@
  * instruction that is waiting. */
 #include "sm/sm.h"
 
-enum { INSTRUCTION_BYTES = 16 };
-
 static inline void charge(struct sm *sm, struct resident_warp *warp, uint64_t until,
                           enum stall state, uint32_t producer) {
   if (until <= warp->accounted) return;

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { INSTRUCTION_BYTES = 16, BLOCK_BARRIERS = 16 };
+
 enum op_class {
   /* Arithmetic. Each has a pipe, lanes and a latency in the GPU's settings. */
   OP_FP32,

@@ -3,6 +3,7 @@
 
 #include "base/bits.h"
 #include "base/lines.h"
+#include "trace/instruction.h"
 
 #include <ctype.h>
 #include <search.h>

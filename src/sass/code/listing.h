@@ -9,7 +9,7 @@
 
 #define HOW_TO_LIST "make the listing with `nvdisasm -hex FILE.cubin`"
 
-enum { INSTRUCTION_BYTES = 16, BANK_BYTES = 1 << 16, BANKS = 18 };
+enum { BANK_BYTES = 1 << 16, BANKS = 18 };
 
 /* Every kernel's code has the same address, since only one is run at a time. Functions with a
  * section of their own follow one another from FUNCTION_CODE on, and the functions that the driver

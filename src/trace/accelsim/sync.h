@@ -11,7 +11,7 @@
 
 #include <stdatomic.h>
 
-enum { BLOCK_BARRIERS = 16, NO_PHASE = 0 };
+enum { NO_PHASE = 0 };
 
 /* In a cluster, a shared address has its block's rank above the offset. */
 enum { RANK_SHIFT = 24, OWN_RANK = 0x7f };
