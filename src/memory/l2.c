@@ -197,6 +197,8 @@ static uint64_t modify(const struct l2 *l2, struct slice *near, struct request *
   }
   struct cache_line *line = claim_line(l2, home, request);
   bool updates_copy = near != home && request->kind == REQUEST_WRITE;
+  /* A store over the link sends its address, and tells the home of a copy that is new. */
+  unsigned headers = updates_copy ? 1 + !line->is_copied : 0;
   if (line->is_copied && !updates_copy) recall_copy(l2, home, line, request);
   line->is_copied |= updates_copy;
   bool was_partial = is_partial(line);
@@ -212,8 +214,6 @@ static uint64_t modify(const struct l2 *l2, struct slice *near, struct request *
   /* What passes through the near slice takes a line there, though an atomic leaves no data in it.
    */
   struct cache_line *copy = claim_line(l2, near, request);
-  /* A store sends its address, and tells the home of a copy that is new. */
-  unsigned headers = updates_copy ? 1 + !copy->valid : 0;
   if (updates_copy) copy->valid |= sectors_covered(request->words);
   done = max_u64(done, book_link(l2, near, request, request->sectors, headers));
   /* The near slice itself acknowledges what needs no answer. */
