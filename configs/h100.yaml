@@ -101,6 +101,7 @@ l2:
   latency: 280           # chase-line-512k
   link_latency: 200      # atomic-latency, chase-cold-*
   link_queue: 300        # fitted to element-wise kernels over 2 to 32 MB
+  copy_headers: 1        # fitted to kernels that both read and write several MB
   atomic_interval: 1.48  # atomic-one-counter
   copy_age: 5            # fitted to repeated launches over 24 to 48 MB, in the power.csv files
   partial_lines: 576     # dram-write32-stride*

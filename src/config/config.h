@@ -189,7 +189,7 @@ struct config {
     uint32_t size, slices, partitions, ways;
     enum set_index index;
     char replacement[MAX_TEXT], prefetcher[MAX_TEXT];
-    uint32_t interleave, group, rounds, partial_lines, copy_age, link_queue;
+    uint32_t interleave, group, rounds, partial_lines, copy_age, link_queue, copy_headers;
     uint32_t clock, latency, sector_latency, link_latency;
     double input_width, slice_width, link_width;
     double atomic_interval, update_latency;

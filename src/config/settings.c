@@ -265,6 +265,8 @@ const struct setting settings[] = {
     {COUNT(l2.rounds, 1, 64), "1", "Pieces of such a span that each of them holds"},
     {CYCLES(l2.link_queue, 0), "0",
      "The most that waiting for the link adds to waiting for DRAM; 0 for no limit. Fitted"},
+    {COUNT(l2.copy_headers, 0, 8), "1",
+     "Further turns of the link for a store that makes a new copy of its line. Fitted"},
     {COUNT(l2.copy_age, 0, MAX_WAYS - 1), "0",
      "Under LRU, how many of a set's lines count as newer than a copy just read from the other "
      "half. Fitted"},

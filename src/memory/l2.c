@@ -198,7 +198,7 @@ static uint64_t modify(const struct l2 *l2, struct slice *near, struct request *
   struct cache_line *line = claim_line(l2, home, request);
   bool updates_copy = near != home && request->kind == REQUEST_WRITE;
   /* A store over the link sends its address, and tells the home of a copy that is new. */
-  unsigned headers = updates_copy ? 1 + !line->is_copied : 0;
+  unsigned headers = updates_copy ? 1 + (line->is_copied ? 0 : l2->config->l2.copy_headers) : 0;
   if (line->is_copied && !updates_copy) recall_copy(l2, home, line, request);
   line->is_copied |= updates_copy;
   bool was_partial = is_partial(line);
